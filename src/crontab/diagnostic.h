@@ -18,6 +18,7 @@ typedef struct Diagnostic {
     const char *text;      /* that line; may be NULL */
     size_t offset, length; /* bytes into it */
     Field field;
+    bool never_fires; /* other crons take the line, and never run it */
     const char *cause, *fix;
 } Diagnostic;
 

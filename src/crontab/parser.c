@@ -126,8 +126,16 @@ bool parser_resolve_job(Parser *parser, Job *job) {
     if (job_resolve(job, parser->context->host_zone, &error) >= 0)
         return true;
 
-    parser_reject(parser, error.field, parser->text + job->schedule_offset + error.offset, error.length, error.fix,
-                  "%s", error.cause);
+    crontab_add_diagnostic(parser->crontab, (Diagnostic){
+                                                .line = parser->line,
+                                                .text = parser->text,
+                                                .offset = job->schedule_offset + error.offset,
+                                                .length = error.length,
+                                                .field = error.field,
+                                                .never_fires = error.never_fires,
+                                                .cause = error.cause,
+                                                .fix = error.fix,
+                                            });
     return false;
 }
 

@@ -101,7 +101,12 @@ static int parse_fields(const char *text, const ScheduleContext *context, Schedu
         if (fields[FIELD_HOUR].values & BIT(hour))
             schedule->calendar.minutes[hour] = fields[FIELD_MINUTE].values;
 
-    return calendar_is_empty(&schedule->calendar) ? reject_empty(text, offsets, fields, error) : 0;
+    if (!calendar_is_empty(&schedule->calendar))
+        return 0;
+
+    int r = reject_empty(text, offsets, fields, error);
+    error->never_fires = true;
+    return r;
 }
 
 static int parse_period(const char *text, const char *word, ScheduleClass class, Schedule *schedule,

@@ -44,6 +44,7 @@ typedef enum Quirk {
 typedef struct SyntaxError {
     Field field;
     size_t offset, length; /* bytes into the text that was read */
+    bool never_fires;      /* the text is well-formed, but no date matches it */
     char cause[200];
     char fix[200];
 } SyntaxError;
