@@ -17,17 +17,6 @@ size_t strv_length(char *const *list) {
     return n;
 }
 
-bool strv_equal(char *const *a, char *const *b) {
-    size_t n = strv_length(a);
-
-    if (n != strv_length(b))
-        return false;
-    for (size_t i = 0; i < n; i++)
-        if (!streq(a[i], b[i]))
-            return false;
-    return true;
-}
-
 void strv_consume(char ***list, char *s) {
     size_t n = strv_length(*list);
 

@@ -11,7 +11,6 @@ void strv_free(char **list);
 DEFINE_CLEANUP(char **, strv_free);
 
 size_t strv_length(char *const *list);
-bool strv_equal(char *const *a, char *const *b);
 /* Takes over `s`. Walks the list, so use ARRAY_APPEND() for long ones. */
 void strv_consume(char ***list, char *s);
 

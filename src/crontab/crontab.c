@@ -43,11 +43,3 @@ void crontab_add_diagnostic(Crontab *crontab, Diagnostic diagnostic) {
     diagnostic.fix = crontab_own(crontab, xstrdup(diagnostic.fix));
     ARRAY_APPEND(crontab->diagnostics, crontab->n_diagnostics, diagnostic);
 }
-
-size_t crontab_count_errors(const Crontab *crontab) {
-    size_t n = 0;
-
-    FOREACH_ARRAY(diagnostic, crontab->diagnostics, crontab->n_diagnostics)
-        n += diagnostic->severity == SEVERITY_ERROR;
-    return n;
-}

@@ -41,4 +41,3 @@ int crontab_parse_fd(int fd, const ParseContext *context, Crontab **ret);
 void *crontab_own(Crontab *crontab, void *p);
 /* Copies the cause and fix; the path is the crontab's. */
 void crontab_add_diagnostic(Crontab *crontab, Diagnostic diagnostic);
-size_t crontab_count_errors(const Crontab *crontab);

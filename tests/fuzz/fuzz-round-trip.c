@@ -47,7 +47,9 @@ static void check_job(const Job *job) {
 
     const Job *seen = &stored->job;
     assert(streq(seen->name, job->name) && streq(seen->user, job->user) && streq(seen->command, job->command));
-    assert(streq_ptr(seen->input, job->input) && strv_equal(seen->variables, job->variables));
+    assert(streq_ptr(seen->input, job->input) && strv_length(seen->variables) == strv_length(job->variables));
+    for (size_t i = 0; seen->variables[i]; i++)
+        assert(streq(seen->variables[i], job->variables[i]));
     assert(schedule_equal(&seen->schedule, &job->schedule) && seen->zone == job->zone && seen->quirks == job->quirks);
 
     const JobOptions *a = &seen->options, *b = &job->options;

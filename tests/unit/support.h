@@ -41,6 +41,14 @@ static inline Crontab *parse_user(const char *text) {
     return parse_bytes(text, strlen(text), FORMAT_USER, DIALECT_DEBIAN);
 }
 
+static inline size_t crontab_count_errors(const Crontab *crontab) {
+    size_t n = 0;
+
+    FOREACH_ARRAY(diagnostic, crontab->diagnostics, crontab->n_diagnostics)
+        n += diagnostic->severity == SEVERITY_ERROR;
+    return n;
+}
+
 /* xorshift: the same numbers on every machine. */
 static inline unsigned random_below(uint64_t *seed, unsigned n) {
     *seed ^= *seed << 13;

@@ -133,7 +133,8 @@ TEST(files_as_people_save_them) {
         assert_int_equal(crontab->n_diagnostics, 0);
         assert_int_equal(crontab->n_jobs, 1);
         assert_string_equal(crontab->jobs->command, "x y");
-        assert_true(strv_equal(crontab->jobs->variables, clean->jobs->variables));
+        assert_int_equal(strv_length(crontab->jobs->variables), 1);
+        assert_string_equal(*crontab->jobs->variables, *clean->jobs->variables);
         assert_true(schedule_equal(&crontab->jobs->schedule, &clean->jobs->schedule));
     }
 }
