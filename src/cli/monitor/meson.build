@@ -1,4 +1,5 @@
 cli_sources += files(
+  'census.c',
   'chart.c',
   'commands.c',
   'diagnose-host.c',
