@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "cli/input.h"
 #include "cli/migrate/handover.h"
+#include "cli/migrate/packages.h"
 #include "cli/migrate/switch.h"
 #include "cli/terminal.h"
 #include "config.h"
@@ -62,6 +63,9 @@ static int report(const Comparison *comparison) {
     }
     if (comparison->host->partly_hidden)
         log_info("Only root can read the other crontabs, so this report is not complete.");
+    else if (!common.root && !common.json)
+        (void)puts(cron_is_active(NULL) ? "The switch has been made. \"crontimer migrate --rollback\" undoes it."
+                                        : "This was only a report. \"crontimer migrate --apply\" makes the switch.");
     return comparison->incomplete || comparison->counts[FATE_STARTS] + comparison->counts[FATE_STOPS] > 0
                ? EXIT_PROBLEMS
                : EXIT_SUCCESS;

@@ -4,6 +4,7 @@
 /* A host under its old cron and under crontimer, line by line. */
 
 #include "cli/migrate/findings.h"
+#include "cli/migrate/predecessor.h"
 #include "cli/migrate/reading.h"
 
 typedef enum Fate {

@@ -32,14 +32,6 @@ typedef struct Cron {
 /* Ends with a row without a name. */
 extern const Cron crons[];
 
-/* The cron that a comparison is with. */
-typedef struct Predecessor {
-    const Cron *cron; /* NULL for none */
-    bool anacron;     /* it had anacron's help */
-    bool keeps_anacron;
-    bool succeeded; /* crontimer has taken over from it before, and it has not been back */
-} Predecessor;
-
 /* Each returns NULL if there is none. */
 const Cron *cron_by_name(const char *root, const char *name);
 const Cron *cron_installed(const char *root);

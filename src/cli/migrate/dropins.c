@@ -1,16 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/fs.h"
-#include "base/log.h"
 #include "base/paths.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "cli/migrate/dropins.h"
-#include "cli/migrate/settings.h"
+#include "cli/migrate/files.h"
 #include "unit/text.h"
 
 #define OWN_DROPIN_DIR "/etc/systemd/system/" MAIN_SERVICE ".d"
@@ -44,7 +42,7 @@ char **dropins_list(const char *root, const Cron *cron) {
 }
 
 static void split_dropin(const char *root, const char *path, Buffer *unit_lines, Buffer *other_keys) {
-    _cleanup_(strv_freep) char **lines = settings_read_lines(root, path);
+    _cleanup_(strv_freep) char **lines = read_setting_lines(root, path);
     const char *previous = "";
     bool in_unit = false, continued = false;
 
@@ -70,13 +68,6 @@ char *dropin_service_keys(const char *root, const char *path) {
     return buffer_take(&keys);
 }
 
-static int write_into(const char *path, const char *name, const Buffer *text) {
-    _cleanup_close_ int directory = open_directory(path, 0755);
-
-    int r = directory < 0 ? directory : replace_file_at(directory, name, text, 0644, /* durable= */ true);
-    return r < 0 ? log_errno(r, "Cannot write %s/%s", path, name) : 0;
-}
-
 static int hide(const char *path) {
     _cleanup_(buffer_done) Buffer text = {}, keys = {};
     const char *name = path_filename(path);
@@ -89,8 +80,8 @@ static int hide(const char *path) {
     buffer_printf(&text, "# Stands in for %s, whose other sections were meant for the old cron.\n[Unit]\n", printable);
     split_dropin(/* root= */ NULL, path, &text, &keys);
 
-    int r = write_into(WRITTEN_DIR, name, &text);
-    return r < 0 ? r : write_into(OWN_DROPIN_DIR, name, &text);
+    int r = write_setting(WRITTEN_DIR, name, text.data);
+    return r < 0 ? r : write_setting(OWN_DROPIN_DIR, name, text.data);
 }
 
 int dropins_hide(const Cron *cron) {

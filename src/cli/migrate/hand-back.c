@@ -10,11 +10,11 @@
 #include "cli/migrate/dropins.h"
 #include "cli/migrate/handover.h"
 #include "cli/migrate/orphans.h"
-#include "cli/migrate/trail.h"
 #include "crontab/stamp.h"
 #include "record/hold.h"
 #include "record/ledger-file.h"
 #include "record/store.h"
+#include "unit/manager.h"
 #include "unit/text.h"
 
 /* A cron begins with the minute after its start, and makes up nothing. It gets at least this long to start. */
@@ -132,20 +132,4 @@ int hand_back(void) {
     (void)unlink(SWITCH_MARKER);
     dropins_reveal();
     return 0;
-}
-
-void report_gap(const Cron *cron, const Comparison *comparison) {
-    _cleanup_(manager_freep) Manager *manager = NULL;
-    time_t stopped = trail_stop_of(MAIN_SERVICE), start;
-    usec_t started;
-
-    if (stopped == 0 || manager_connect(&manager) < 0 ||
-        manager_get_usec(manager, cron->unit, "", UNIT_INTERFACE, "ActiveEnterTimestamp", &started) < 0)
-        return;
-
-    FOREACH_ARRAY(entry, comparison->entries, comparison->n_entries)
-        if (entry->job && entry->fate != FATE_STARTS && schedule_has_calendar(&entry->job->schedule) &&
-            job_next(entry->job, stopped, &start) >= 0 && start <= started / USEC_PER_SEC)
-            log_warning("%s:%u was due at %s, before %s had started, and did not run.", entry->path, entry->line,
-                        zone_format(comparison->host->zone, start).text, cron->name);
 }

@@ -5,27 +5,13 @@
 
 #include "base/paths.h"
 #include "cli/migrate/compare.h"
-#include "unit/manager.h"
 
-/* Exists from the beginning of a switch to crontimer until crontimer.service is started. Package scripts make it too.
- */
+/* Exists from the beginning of a switch until crontimer.service is started. Package scripts make it too. */
 #define SWITCH_MARKER STATE_DIR "/switching"
-/* The names of the packages that were replaced, one a line. */
-#define REPLACED_FILE STATE_DIR "/replaced"
 
 /* Its units come ahead of packaged ones, and behind generated ones and those in /etc. */
 #define LOCAL_SYSTEMD_DIR "/usr/local/lib/systemd"
 #define LOCAL_UNIT_DIR LOCAL_SYSTEMD_DIR "/system"
-
-/* The host's cron, or the last one that it had. */
-Predecessor predecessor_find(const char *root);
-/* The one that a rollback brings back. */
-Predecessor predecessor_to_restore(void);
-
-/* False also where the unit's name has become an alias of ours. */
-bool cron_is_running(const Cron *cron);
-
-int switch_begin(void);
 
 /* take-over.c: comes before crontimer.service starts. Pauses the jobs that never ran, stops the old cron if it is still
  * installed, and notes from which instant on the slots are ours. `comparison` is NULL on a host without a cron. */
@@ -33,5 +19,3 @@ int take_over(const Comparison *comparison);
 
 /* hand-back.c: comes before the old cron starts. Stops crontimer.service and all timers, but no running job. */
 int hand_back(void);
-/* Says which jobs were due between our stop and the old cron's start. */
-void report_gap(const Cron *cron, const Comparison *comparison);

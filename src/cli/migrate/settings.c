@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <fcntl.h>
-
+#include "cli/migrate/settings.h"
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "cli/migrate/dropins.h"
-#include "cli/migrate/settings.h"
+#include "cli/migrate/files.h"
 #include "record/hold.h"
-
-#define SETTINGS_SIZE_MAX (64U << 10)
 
 static const struct {
     CronKind kind;
@@ -32,24 +29,6 @@ static const struct {
     {CRON_CRONIE, 's',
      .effect = "crontimer logs the output of jobs, and mails it too unless a crontab sets MAILTO=\"\""},
 };
-
-char **settings_read_lines(const char *root, const char *path) {
-    _cleanup_free_ char *full = path_below(root, path);
-    _cleanup_(buffer_done) Buffer text = {};
-    char **lines = NULL;
-    struct stat st;
-
-    if (stat(full, &st) < 0 || !S_ISREG(st.st_mode) || read_file_at(AT_FDCWD, full, SETTINGS_SIZE_MAX, &text) < 0)
-        return NULL;
-
-    for (char *rest = text.data, *line; (line = strsep(&rest, "\r\n"));) {
-        const char *start = skip_blanks(line);
-
-        if (*start && !strchr("#;", *start))
-            strv_consume(&lines, xstrndup(start, length_without_trailing_blanks(start, strlen(start))));
-    }
-    return lines;
-}
 
 /* The last value of a variable in a settings file, without quotes. */
 static char *value_of(char *const *lines, const char *name) {
@@ -86,13 +65,13 @@ bool settings_use_lsb_names(const char *root, const Cron *cron) {
     if (cron->kind != CRON_DEBIAN)
         return false;
 
-    _cleanup_(strv_freep) char **lines = settings_read_lines(root, cron->settings);
+    _cleanup_(strv_freep) char **lines = read_setting_lines(root, cron->settings);
     _cleanup_free_ char *letters = flag_letters(cron, lines);
     return strchr(letters, 'l');
 }
 
 static void compare_daemon_settings(const char *root, const Cron *cron, Findings *findings) {
-    _cleanup_(strv_freep) char **lines = settings_read_lines(root, cron->settings);
+    _cleanup_(strv_freep) char **lines = read_setting_lines(root, cron->settings);
     _cleanup_free_ char *letters = flag_letters(cron, lines);
 
     for (const char *letter = letters; *letter; letter++) {
@@ -151,7 +130,7 @@ static void compare_pam(const char *root, const Cron *cron, Dialect dialect, Fin
         [DIALECT_CRONIE] = "pam_access.so pam_env.so pam_limits.so pam_loginuid.so password-auth system-auth",
     };
     _cleanup_free_ char *path = xasprintf("/etc/pam.d/%s", cron->pam_service);
-    _cleanup_(strv_freep) char **lines = settings_read_lines(root, path);
+    _cleanup_(strv_freep) char **lines = read_setting_lines(root, path);
 
     STRV_FOREACH(line, lines) {
         _cleanup_free_ char *words = xstrdup(*line);

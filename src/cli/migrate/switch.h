@@ -1,17 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* --apply and --rollback: a list of steps that is shown, and then carried out. */
+/* --apply and --rollback: the steps of each, for packages and for a source install. */
 
-#include "cli/migrate/compare.h"
-
-typedef struct SwitchOptions {
-    char **packages; /* what to install in place of the usual; may be empty */
-    bool dry_run, yes;
-} SwitchOptions;
-
-/* Whether this program came from `meson install`, and not from a package. */
-bool is_source_install(void);
+#include "cli/migrate/plan.h"
 
 /* `comparison` is NULL on a host without a cron. */
 int switch_apply(const Comparison *comparison, const SwitchOptions *options);

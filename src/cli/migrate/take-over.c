@@ -8,26 +8,19 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "cli/migrate/dropins.h"
+#include "cli/migrate/files.h"
 #include "cli/migrate/handover.h"
 #include "cli/migrate/orphans.h"
 #include "cli/migrate/trail.h"
 #include "crontab/stamp.h"
 #include "record/hold.h"
 #include "record/ledger-file.h"
+#include "unit/manager.h"
 
 /* A cron that was stopped longer before the switch began was stopped on purpose, and its slots are not made up. */
 #define STOP_BEFORE_SWITCH_MAX (5 * SEC_PER_MINUTE)
 /* More than it takes to stop a daemon. */
 #define STOP_SECONDS 3
-
-static int write_line(const char *directory, const char *path, const char *text) {
-    _cleanup_close_ int fd = open_directory(directory, 0755);
-    _cleanup_(buffer_done) Buffer line = {};
-
-    buffer_printf(&line, "%s\n", text);
-    int r = fd < 0 ? fd : replace_file_at(fd, path_filename(path), &line, 0644, /* durable= */ true);
-    return r < 0 ? log_errno(r, "Cannot write %s", path) : 0;
-}
 
 /* A daemon is stopped between two minutes' starts, so that there is no doubt about the last. */
 static int stop_cron(const Cron *cron, time_t *ret_stopped) {
@@ -130,9 +123,11 @@ static int hand_over(const Comparison *comparison) {
 
     time_t served = stopped != 0 ? last_instant_served(cron, stopped, trail_last_start(cron)) : time(NULL);
     if (stopped != 0) {
+        _cleanup_free_ char *line = xasprintf("%s\n", format_utc(served).text);
+
         printf("%s started the jobs up to %s; crontimer starts all later ones.\n", cron->name,
                zone_format(comparison->host->zone, served).text);
-        r = write_line(RUNTIME_DIR, HANDOVER_FILE, format_utc(served).text);
+        r = write_setting(RUNTIME_DIR, path_filename(HANDOVER_FILE), line);
     }
 
     FOREACH_ARRAY(entry, comparison->entries, comparison->n_entries) {
@@ -149,9 +144,9 @@ static int hand_over(const Comparison *comparison) {
 
 static int succeed(const Comparison *comparison) {
     const Predecessor *old = &comparison->predecessor;
-    _cleanup_free_ char *packages = xasprintf("%s%s", old->cron->name, old->anacron ? "\nanacron" : "");
+    _cleanup_free_ char *packages = xasprintf("%s\n%s", old->cron->name, old->anacron ? "anacron\n" : "");
 
-    int r = write_line(STATE_DIR, REPLACED_FILE, packages);
+    int r = write_setting(STATE_DIR, path_filename(REPLACED_FILE), packages);
     FOREACH_ARRAY(entry, comparison->entries, comparison->n_entries)
         if (r >= 0 && entry->fate == FATE_STARTS)
             r = pause_set(entry->job->name);

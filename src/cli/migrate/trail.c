@@ -45,11 +45,15 @@ static time_t read_time(sd_journal *journal) {
     return (time_t)(usec / USEC_PER_SEC);
 }
 
-/* Moves to the last start or stop of the units that were matched, and returns its time if it is a stop. */
-static time_t find_stop(sd_journal *journal) {
+static void match_starts(sd_journal *journal) {
     add_match(journal, "_PID", "1");
     add_match(journal, "JOB_RESULT", "done");
     add_match(journal, "JOB_TYPE", "start");
+}
+
+/* Moves to the last start or stop of the units that were matched, and returns its time if it is a stop. */
+static time_t find_stop(sd_journal *journal) {
+    match_starts(journal);
     add_match(journal, "JOB_TYPE", "stop");
     if (sd_journal_seek_tail(journal) < 0 || sd_journal_previous(journal) <= 0)
         return 0;
@@ -65,6 +69,20 @@ time_t trail_stop_of(const char *unit) {
         return 0;
     add_match(journal, "UNIT", unit);
     return find_stop(journal);
+}
+
+time_t trail_first_start(const char *unit, time_t since) {
+    _cleanup_(sd_journal_closep) sd_journal *journal = open_journal();
+    time_t first = 0;
+
+    if (!journal)
+        return 0;
+    add_match(journal, "UNIT", unit);
+    match_starts(journal);
+    for (int r = sd_journal_seek_tail(journal);
+         r >= 0 && sd_journal_previous(journal) > 0 && read_time(journal) >= since;)
+        first = read_time(journal);
+    return first;
 }
 
 const Cron *trail_last_cron(time_t *ret_stopped) {

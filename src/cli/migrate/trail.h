@@ -9,6 +9,9 @@
 /* When the unit was stopped, or 0 if it never was, or was started since. */
 time_t trail_stop_of(const char *unit);
 
+/* When the unit was first started at or after `since`, or 0. */
+time_t trail_first_start(const char *unit, time_t since);
+
 /* The cron that was the last to run, ourselves included, if it was stopped. NULL otherwise. */
 const Cron *trail_last_cron(time_t *ret_stopped);
 

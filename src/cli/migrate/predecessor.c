@@ -1,17 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <errno.h>
-#include <fcntl.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/fs.h"
-#include "base/log.h"
 #include "base/strv.h"
 #include "base/text.h"
-#include "cli/migrate/handover.h"
-#include "cli/migrate/settings.h"
+#include "cli/migrate/files.h"
+#include "cli/migrate/predecessor.h"
 #include "cli/migrate/trail.h"
+#include "unit/manager.h"
 
 Predecessor predecessor_find(const char *root) {
     Predecessor old = {.cron = cron_installed(root), .anacron = anacron_is_installed(root)};
@@ -36,7 +34,7 @@ Predecessor predecessor_find(const char *root) {
 }
 
 Predecessor predecessor_to_restore(void) {
-    _cleanup_(strv_freep) char **replaced = settings_read_lines(/* root= */ NULL, REPLACED_FILE);
+    _cleanup_(strv_freep) char **replaced = read_setting_lines(/* root= */ NULL, REPLACED_FILE);
     const Cron *installed = cron_installed(/* root= */ NULL);
     const Cron *named = replaced ? cron_by_name(/* root= */ NULL, replaced[0]) : NULL;
 
@@ -56,11 +54,4 @@ bool cron_is_running(const Cron *cron) {
                                       &id) >= 0 &&
            streq(id, cron->unit) && manager_get_active_state(manager, cron->unit, "", &state) >= 0 &&
            !word_in(state, "inactive failed");
-}
-
-int switch_begin(void) {
-    _cleanup_close_ int directory = open_directory(STATE_DIR, 0755);
-    _cleanup_close_ int fd = directory < 0 ? -1 : open(SWITCH_MARKER, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
-
-    return fd < 0 ? log_errno(directory < 0 ? directory : errno, "Cannot create %s", SWITCH_MARKER) : 0;
 }

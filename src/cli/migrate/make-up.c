@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <errno.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/strv.h"
+#include "cli/migrate/files.h"
+#include "cli/migrate/make-up.h"
+#include "cli/migrate/trail.h"
+#include "record/hold.h"
+#include "record/journal.h"
+#include "record/ledger-file.h"
+#include "record/request.h"
+#include "unit/text.h"
+
+#define RUNTIME_UNIT_DIR "/run/systemd/system"
+
+typedef struct Gap {
+    time_t stopped, started;
+    int runner;
+} Gap;
+
+/* The first slot that we had not started by `after`, if the old cron came too late for it. */
+static bool next_lost_slot(const Gap *gap, const Job *job, time_t after, time_t *ret) {
+    time_t start;
+
+    if (job_next(job, after, &start) < 0 || start - job->schedule.delay > gap->started)
+        return false;
+    *ret = start - job->schedule.delay;
+    return true;
+}
+
+static bool first_lost_slot(const Gap *gap, const Job *job, time_t *ret) {
+    Ledger ledger = {};
+
+    if (!schedule_has_calendar(&job->schedule) || pause_is_set(NULL, job->name) || pause_is_set(NULL, PAUSE_ALL))
+        return false;
+    /* A delayed start may belong to a slot that the old cron served before we took over. */
+    (void)ledger_peek(NULL, job->name, &ledger);
+    return next_lost_slot(gap, job, MAX(gap->stopped, ledger.watermark + job->schedule.delay), ret);
+}
+
+/* With a random delay of its own, or as a catch-up. A loss is better than a double. */
+static bool may_still_run(const Cron *cron, const Job *job) {
+    return (cron->kind != CRON_DEBIAN && env_get(job->variables, "RANDOM_DELAY")) ||
+           (cron->kind == CRON_SYSTEMD && (job->options.persistent || *job->schedule_text == '@'));
+}
+
+/* The job's service went with the package. It is back for just as long as PID 1 needs to start it. */
+static int request_slot(const Gap *gap, const Job *job, time_t slot) {
+    _cleanup_free_ char *path = xasprintf(RUNTIME_UNIT_DIR "/%s.service", job->name);
+    _cleanup_(manager_freep) Manager *manager = NULL;
+    _cleanup_(buffer_done) Buffer text = {};
+
+    unit_service_text(job, &text);
+    buffer_printf(&text,
+                  "[Unit]\nCollectMode=inactive-or-failed\n"
+                  "[Service]\nExecStart=\nExecStart=@/proc/%i/fd/%i crontimer-run %%N\n",
+                  getpid(), gap->runner);
+
+    int r = write_setting(RUNTIME_UNIT_DIR, path_filename(path), text.data);
+    if (r >= 0)
+        r = manager_connect(&manager);
+    if (r >= 0)
+        r = request_run(manager, job->name, (RunRequest){.trigger = TRIGGER_REPEAT, .slot = slot});
+    (void)unlink(path);
+    return r;
+}
+
+/* A run lasts only while someone listens to it. */
+static void repeat_slots(const Gap *gap, const Job *job, time_t slot) {
+    char packet[REPLY_SIZE_MAX];
+
+    do {
+        _cleanup_close_ int replies = request_slot(gap, job, slot);
+
+        if (replies < 0)
+            return;
+        while (TEMP_FAILURE_RETRY(recv(replies, packet, sizeof packet, 0)) > 0 && packet[0] != REPLY_END)
+            ;
+    } while (next_lost_slot(gap, job, slot + job->schedule.delay, &slot));
+}
+
+static bool repeat_in_background(const Gap *gap, const Job *job, time_t slot) {
+    _cleanup_free_ char *stored = xasprintf(JOB_STORE_DIR "/%s", job->name);
+    int status;
+
+    if (gap->runner < 0 || access(stored, F_OK) < 0)
+        return false;
+
+    pid_t pid = fork();
+    if (pid == 0) {
+        if (daemon(/* nochdir= */ false, /* noclose= */ false) < 0)
+            _exit(EXIT_FAILURE);
+        log_set_sink(log_to_journal);
+        repeat_slots(gap, job, slot);
+        _exit(EXIT_SUCCESS);
+    }
+    return pid > 0 && TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) >= 0 && status == 0;
+}
+
+static int find_gap(const Cron *cron, Gap *gap) {
+    _cleanup_(manager_freep) Manager *manager = NULL;
+    usec_t last_start;
+
+    gap->stopped = trail_stop_of(MAIN_SERVICE);
+    int r = gap->stopped == 0 ? -ENODATA : manager_connect(&manager);
+    if (r >= 0)
+        r = manager_get_usec(manager, cron->unit, "", UNIT_INTERFACE, "ActiveEnterTimestamp", &last_start);
+    if (r < 0)
+        return r;
+
+    /* The package manager may have restarted it since, and the journal may lack a start that was just made. */
+    gap->started = trail_first_start(cron->unit, gap->stopped) ?: last_start / USEC_PER_SEC;
+    return 0;
+}
+
+void make_up_gap(const Cron *cron, const Comparison *comparison, int runner) {
+    Gap gap = {.runner = runner};
+    time_t slot;
+
+    if (find_gap(cron, &gap) < 0)
+        return;
+
+    FOREACH_ARRAY(entry, comparison->entries, comparison->n_entries) {
+        const Job *job = entry->job;
+
+        if (!job || entry->fate == FATE_STARTS || !first_lost_slot(&gap, job, &slot))
+            continue;
+
+        const char *fate = may_still_run(cron, job)                ? "It may not have run."
+                           : repeat_in_background(&gap, job, slot) ? "It runs now, with its output in the journal only."
+                                                                   : "It did not run.";
+        log_warning("%s:%u was due at %s, before %s had started. %s", entry->path, entry->line,
+                    zone_format(comparison->host->zone, slot).text, cron->name, fate);
+    }
+}
