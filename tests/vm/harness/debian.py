@@ -6,6 +6,8 @@ import shutil
 import struct
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from .host import GUEST_FILES, cached, run
@@ -40,12 +42,19 @@ def base_tree(suite: str) -> Path:
     return cached(suite, options, build) / "tree"
 
 
-def fetch_boot_packages(suite: str, into: Path) -> None:
-    """Unpack the suite's cloud kernel and busybox, without installing them anywhere."""
-    with tempfile.TemporaryDirectory() as scratch:
+@contextmanager
+def scratch_tree(suite: str) -> Iterator[Path]:
+    """A copy of the base tree with fresh package lists, which is deleted afterwards."""
+    with tempfile.TemporaryDirectory(prefix="crontimer-tree-") as scratch:
         tree = Path(scratch, "tree")
         run("cp", "-a", base_tree(suite), tree)
         run("chroot", tree, "apt-get", "update")
+        yield tree
+
+
+def fetch_boot_packages(suite: str, into: Path) -> None:
+    """Unpack the suite's cloud kernel and busybox, without installing them anywhere."""
+    with scratch_tree(suite) as tree:
         depends = run("chroot", tree, "apt-cache", "depends", "linux-image-cloud-amd64")
         image = re.findall(r"Depends: (linux-image-\S+)", depends)[0]
         run("chroot", tree, "apt-get", "download", image, "busybox-static")

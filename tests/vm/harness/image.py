@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .debian import base_tree
+from .debian import base_tree, scratch_tree
 from .host import GUEST_FILES, cached, run
 
 # What crontimer-cron depends on, beyond the base tree.
@@ -13,7 +13,6 @@ def install_packages(tree: Path, packages: tuple[str, ...]) -> None:
     no_daemons = tree / "usr/sbin/policy-rc.d"
     no_daemons.write_text("#!/bin/sh\nexit 101\n")
     no_daemons.chmod(0o755)
-    run("chroot", tree, "apt-get", "update")
     install = ("chroot", tree, "apt-get", "install", "--yes", "--no-install-recommends")
     run(*install, *packages, env={"DEBIAN_FRONTEND": "noninteractive"})
     # Debian's own jobs come only with a package that a scenario has asked for.
@@ -29,13 +28,11 @@ def disk_image(suite: str, packages: tuple[str, ...], size_mb: int) -> Path:
     prepare = (GUEST_FILES / "prepare").read_text()
 
     def build(entry: Path) -> None:
-        tree = entry / "tree"
-        run("cp", "-a", base, tree)
-        install_packages(tree, packages)
-        run("chroot", tree, "sh", "-c", prepare)
-        # Tables that are left uninitialised would be written by a kernel thread in every guest.
-        run("mkfs.ext4", "-q", "-b4096", "-Elazy_itable_init=0", "-d", tree, entry / "image", f"{size_mb}M")
-        run("rm", "-rf", "--one-file-system", tree)
+        with scratch_tree(suite) as tree:
+            install_packages(tree, packages)
+            run("chroot", tree, "sh", "-c", prepare)
+            # Tables that are left uninitialised would be written by a kernel thread in every guest.
+            run("mkfs.ext4", "-q", "-b4096", "-Elazy_itable_init=0", "-d", tree, entry / "image", f"{size_mb}M")
 
     inputs = (base.parent.name, prepare, sorted(packages), DEPENDENCIES, size_mb)
     return cached(f"{suite}-image", inputs, build) / "image"
@@ -45,12 +42,9 @@ def package_files(suite: str, packages: tuple[str, ...]) -> list[Path]:
     """For a guest to install by itself."""
 
     def build(entry: Path) -> None:
-        tree = entry / "tree"
-        run("cp", "-a", base_tree(suite), tree)
-        run("chroot", tree, "apt-get", "update")
-        run("chroot", tree, "apt-get", "download", *packages)
-        run("mv", *tree.glob("*.deb"), entry)
-        run("rm", "-rf", "--one-file-system", tree)
+        with scratch_tree(suite) as tree:
+            run("chroot", tree, "apt-get", "download", *packages)
+            run("mv", *tree.glob("*.deb"), entry)
 
     return sorted(cached(f"{suite}-files", sorted(packages), build).glob("*.deb"))
 

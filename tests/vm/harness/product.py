@@ -5,10 +5,12 @@ import hashlib
 import shutil
 from pathlib import Path
 
-from .host import CHECKOUT, locked, run
+from .host import CHECKOUT, cached, clone_into, locked, run
 
 DIALECTS = ("debian", "cronie")
 BUILDS = CHECKOUT / "build-vm"
+# Hosts may have this one, so it must be possible to upgrade from it.
+OLDEST_RELEASE = "f8e06a0d96417118afe2103e8a476890b309151a"
 GUEST_PACKAGES = "scenario/packages"
 # What takes time and changes nothing in the programs is left out. The scenario package-build leaves out nothing.
 QUICK_BUILD = {
@@ -28,6 +30,16 @@ def fingerprint() -> str:
     return hashlib.sha256(repr([(file, file.stat().st_mtime_ns) for file in files]).encode()).hexdigest()
 
 
+def build_in(tree: Path, dialect: str) -> None:
+    run(CHECKOUT / "tools/install-deps", "package")
+    settings = {"DIALECT": dialect, "DEB_RULES_REQUIRES_ROOT": "no"}
+    run("debian/rules", "binary", cwd=tree, env=QUICK_BUILD | settings)
+
+
+def read_packages(directory: Path) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in directory.glob("*.deb")}
+
+
 def build(place: Path, dialect: str) -> None:
     """Build in a tree of links to the checkout, whose object files are kept from one build to the next."""
     tree = place / "source"
@@ -39,10 +51,7 @@ def build(place: Path, dialect: str) -> None:
     for source in sources():
         if source.name != "debian":
             (tree / source.name).symlink_to(source)
-
-    run(CHECKOUT / "tools/install-deps", "package")
-    settings = {"DIALECT": dialect, "DEB_RULES_REQUIRES_ROOT": "no"}
-    run("debian/rules", "binary", cwd=tree, env=QUICK_BUILD | settings)
+    build_in(tree, dialect)
 
 
 @functools.cache
@@ -58,7 +67,18 @@ def packages(dialect: str) -> dict[str, bytes]:
         if not (link := BUILDS / dialect).is_symlink():
             shutil.rmtree(link, ignore_errors=True)
             link.symlink_to(next(place.glob("source/obj-*")))
-        return {path.name: path.read_bytes() for path in place.glob("*.deb")}
+        return read_packages(place)
+
+
+def released_packages() -> dict[str, bytes]:
+    def build_release(entry: Path) -> None:
+        clone = entry / "clone"
+        clone_into(clone)
+        run("git", "checkout", OLDEST_RELEASE, cwd=clone)
+        build_in(clone, "debian")
+        shutil.rmtree(clone)
+
+    return read_packages(cached("release", OLDEST_RELEASE, build_release))
 
 
 def staged(dialect: str) -> Path:

@@ -16,7 +16,6 @@ class Boot:
     output: str
     off_at: datetime
     host_cpu_seconds: float
-    reached_end: bool
     # The step and clock of the boot that the guest asked for.
     next: tuple[str, datetime] | None
 
@@ -81,7 +80,7 @@ class Trial:
             later = when.startswith("+")
             # The hardware clock has whole seconds, and must not come up behind the last boot.
             following = next_step, off.clock + timedelta(seconds=int(when) + 1) if later else parse_instant(when)
-        return Boot(off.output, off.clock, off.host_cpu_seconds, "end" in messages, following)
+        return Boot(off.output, off.clock, off.host_cpu_seconds, following)
 
     def play(self, script: str, **changes: Any) -> Disk:
         """Do all that is done with a shell scenario: setup(), main() and the boots that follow it, then verify()."""
