@@ -62,7 +62,8 @@ them.
 
 *crontimer.service*
 	Also known as *cron.service* and *crond.service*. While it is stopped or
-	masked no slot starts, and running jobs go on. Restarting it starts no job.
+	masked no slot starts, and running jobs go on. A mask holds at once, and
+	across boots. Restarting it starts no job and stops none.
 
 *system-cron.slice*
 	Holds all jobs. Limits on it hold for them together.

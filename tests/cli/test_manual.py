@@ -1,11 +1,11 @@
-"""The manual pages name all that users can type, and the examples in the docs are true."""
+"""The manual pages name all that users can type, and the docs name nothing else."""
 
 import re
-import shlex
 
 import pytest
 from conftest import BUILD, CHECKOUT, Program
 
+DOCS = [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")]
 # Read from the environment, but set by systemd, sudo or the terminal.
 NOT_THE_USERS = {"INVOCATION_ID", "JOURNAL_STREAM", "SYSTEMD_SCOPE", "SUDO_UID", "TERM", "USER", "LOGNAME"}
 
@@ -77,23 +77,19 @@ def test_each_unit_points_to_a_page():
         assert pages and all(page(f"{name}.{section}") for name, section in pages), unit
 
 
-def examples():
-    """Each `$ crontimer` in a console block that fixes its time with --from, and so needs nothing of the host."""
-    for doc in [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]:
-        for block in re.findall(r"^```console\n(.*?)^```", doc.read_text(), re.M | re.S):
-            for command, output in re.findall(r"^\$ crontimer (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
-                if "--from 2" in command:
-                    yield pytest.param(command, output, id=f"{doc.name}: {command}")
-
-
-@pytest.mark.parametrize(("command", "output"), list(examples()))
-def test_example(crontimer, command, output):
-    result = crontimer(*shlex.split(command), cwd=CHECKOUT, status=None, env={"LC_ALL": "C.UTF-8"})
-    assert [line.rstrip() for line in (result.stdout + result.stderr).splitlines()] == output.rstrip().splitlines()
+def test_commands_in_running_text_have_such_flags(crontimer):
+    text = "".join(doc.read_text() for doc in DOCS)
+    calls = re.findall(r"`(?:sudo )?crontimer ([a-z]+)([^`|]*)", text)
+    assert len(calls) >= 20
+    known = {command: flags(crontimer(command, "--help").stdout) for command in {command for command, _ in calls}}
+    assert [(command, flag) for command, rest in calls for flag in flags(rest) if flag not in known[command]] == []
 
 
 def test_links_between_docs():
-    docs = [*CHECKOUT.glob("*.md"), *(CHECKOUT / "docs").glob("*.md")]
-    links = [doc.parent / link for doc in docs for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", doc.read_text())]
+    links = [(doc, *link) for doc in DOCS for link in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", doc.read_text())]
     assert links
-    assert [link for link in links if not link.exists()] == []
+    for doc, path, anchor in links:
+        headings = re.findall(r"^#+ (.*)", (doc.parent / path if path else doc).read_text(), re.M)
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings], (
+            doc
+        )

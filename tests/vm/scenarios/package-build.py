@@ -1,22 +1,23 @@
-# A fresh clone builds on a bare Debian, tests included, gives the same bytes twice, and satisfies lintian. No guest is
-# booted.
+# A fresh clone builds on a bare Debian by the manual's commands, tests included, gives the same bytes twice, and
+# satisfies lintian. No guest is booted.
 # tier: all
-import tempfile
 from pathlib import Path
 
-from harness.debian import base_tree
+from harness.debian import scratch_tree
 from harness.disk import enter_private_mount_namespace
 from harness.host import clone_into, run
+from harness.manual import examples_for
 from harness.trial import Trial
 
 PREPARE = """
 printf '#!/bin/sh\\nexit 101\\n' >/usr/sbin/policy-rc.d
 chmod +x /usr/sbin/policy-rc.d
-cd /build/one/crontimer
-apt-get update
-apt-get --yes --no-install-recommends build-dep ./
+echo 'APT { Get::Assume-Yes "true"; Install-Recommends "false"; };' >/etc/apt/apt.conf.d/unattended
+apt-get install sudo
+rm -r /var/lib/apt/lists/*
 mkdir -p /run/systemd
 useradd --create-home builder
+echo 'builder ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/builder
 chown -R builder /build
 """
 # Debian 12's lintian predates the policy that the source follows, and wants init scripts for a systemd generator.
@@ -33,8 +34,9 @@ def check_tree(trial: Trial, tree: Path) -> None:
     for place in places:
         clone_into(place / "crontimer")
     shell(PREPARE, "root")
+    build, *others = (example.command for example in examples_for("package-build"))
+    shell(f"cd /build/another/crontimer; umask 002; export TZ=Asia/Tokyo DEB_BUILD_OPTIONS=nocheck; {build}")
     shell("cd /build/one/crontimer; dpkg-buildpackage --no-sign")
-    shell("cd /build/another/crontimer; umask 002; TZ=Asia/Tokyo DEB_BUILD_OPTIONS=nocheck dpkg-buildpackage -b -uc")
 
     first, second = ({file.name: file.read_bytes() for file in place.glob("*.deb")} for place in places)
     trial.check_equal("packages, with their debug symbols", len(first), 4)
@@ -42,16 +44,18 @@ def check_tree(trial: Trial, tree: Path) -> None:
         "those that differ in a second build", [name for name in first if first[name] != second[name]], []
     )
 
-    shell("apt-get --yes --no-install-recommends install lintian", "root")
+    shell("apt-get install lintian", "root")
     exceptions = f" --suppress-tags {OUTDATED}" if trial.guest.suite == "bookworm" else ""
     trial.check_equal("what lintian says", shell(LINTIAN + exceptions), "")
+
+    output = shell("\n".join(["cd /build/another/crontimer", *others]))
+    trial.check("the demo shows units and starts", "OnCalendar=" in output and "The next starts" in output)
+    trial.check("the source install works", "the same" in shell("/usr/local/bin/crontimer migrate"))
 
 
 def main(trial: Trial) -> None:
     enter_private_mount_namespace()
-    with tempfile.TemporaryDirectory(prefix="crontimer-build-") as scratch:
-        tree = Path(scratch, "tree")
-        run("cp", "-a", base_tree(trial.guest.suite), tree)
+    with scratch_tree(trial.guest.suite) as tree:
         run("mount", "-t", "proc", "proc", tree / "proc")
         run("mount", "-t", "devpts", "-o", "newinstance,ptmxmode=0666", "devpts", tree / "dev/pts")
         try:
