@@ -78,7 +78,8 @@ static bool take_flag(const FlagSet *set, int code) {
         else if (flag->value)
             *flag->value = optarg;
         else
-            strv_consume(flag->values, xstrdup(optarg));
+            for (char *rest = optarg, *item; (item = strsep(&rest, ","));)
+                strv_consume(flag->values, xstrdup(item));
         return true;
     }
     return false;

@@ -17,7 +17,7 @@ typedef struct Flag {
     /* One of these says where it goes. */
     bool *set;
     const char **value;
-    char ***values; /* for a flag that may be repeated */
+    char ***values; /* for a flag that may be repeated, and takes lists with commas */
 } Flag;
 
 typedef struct Command {
@@ -27,6 +27,7 @@ typedef struct Command {
     const Flag *flags;
     int min_operands, max_operands; /* -1 for no limit */
     bool reads;                     /* takes --json, --root, --dialect and --no-pager */
+    bool hidden;                    /* only a unit runs it */
     /* Returns the exit status. */
     int (*run)(int n_operands, char **operands);
 } Command;

@@ -14,8 +14,6 @@
 #include "crontab/guess.h"
 #include "crontab/limits.h"
 
-#define CANDIDATES_SHOWN 10
-
 int input_host(const char *zone, Host **ret) {
     _cleanup_(host_freep) Host *host = host_new(common.root, common.dialect, time(NULL));
     struct stat st;
@@ -114,127 +112,8 @@ int input_report_errors(const Host *host) {
     return status;
 }
 
-static int parse_relative(const char *text, time_t now, time_t *ret) {
-    const char *ago = endswith(text, " ago");
-    _cleanup_free_ char *span = ago ? xstrndup(text, (size_t)(ago - text)) : xstrdup(text + (*text != '\0'));
-    time_t seconds;
-
-    if ((!ago && *text != '+' && *text != '-') || parse_duration(span, &seconds) < 0)
-        return -EINVAL;
-    *ret = *text == '+' ? now + seconds : now - seconds;
-    return 0;
-}
-
-static int parse_absolute(const char *text, const Zone *zone, time_t *ret) {
-    static const char *const layouts[] = {"T%H:%M:%S", " %H:%M:%S", "T%H:%M", " %H:%M", ""};
-    struct tm date = {};
-
-    /* Our own output starts with the day of the week. */
-    const char *after_date = strptime(text, "%Y-%m-%d", &date) ?: strptime(text, "%a %Y-%m-%d", &date);
-    int64_t day = days_from_date(date.tm_year + 1900, date.tm_mon + 1, date.tm_mday);
-    if (!after_date || date_from_days(day).day != date.tm_mday)
-        return -EINVAL;
-
-    FOREACH_ARRAY(layout, layouts, ELEMENTSOF(layouts)) {
-        struct tm time = {};
-        const char *rest = strptime(after_date, *layout, &time);
-
-        if (!rest)
-            continue;
-        if (*rest == '.')
-            rest += 1 + strspn(rest + 1, DIGITS);
-        rest = skip_blanks(rest);
-
-        time_t wall = day * SEC_PER_DAY + time.tm_hour * SEC_PER_HOUR + time.tm_min * SEC_PER_MINUTE + time.tm_sec;
-        if (streq(rest, "UTC") || streq_ptr(strptime(rest, "%z", &time), "")) {
-            *ret = wall - time.tm_gmtoff;
-            return 0;
-        }
-
-        /* An abbreviation picks the pass of a repeated hour. */
-        time_t passes[] = {zone_instant(zone, wall), wall - zone_offset(zone, zone_instant(zone, wall) + SEC_PER_DAY)};
-        FOREACH_ARRAY(pass, passes, ELEMENTSOF(passes))
-            if (!*rest || streq(strrchr(zone_format(zone, *pass).text, ' ') + 1, rest)) {
-                *ret = *pass;
-                return 0;
-            }
-    }
-    return -EINVAL;
-}
-
-int input_time(const char *flag, const char *text, const Zone *zone, time_t now, time_t *ret) {
-    static const char *const days[] = {"yesterday", "today", "tomorrow"};
-    int day = name_lookup(days, ELEMENTSOF(days), text);
-    uint64_t seconds;
-
-    if (streq(text, "now"))
-        *ret = now;
-    else if (day >= 0)
-        *ret = zone_instant(zone, (floor_div(zone_wall(zone, now), SEC_PER_DAY) + day - 1) * SEC_PER_DAY);
-    else if (*text == '@' && parse_unsigned(text + 1, INSTANT_MAX, &seconds) >= 0)
-        *ret = (time_t)seconds;
-    else if (parse_relative(text, now, ret) < 0 && parse_absolute(text, zone, ret) < 0)
-        return usage_error(
-            "%s takes a time such as 2027-03-14T07:00:00Z, \"2027-03-14 03:00\", yesterday or -2h, not \"%s\".", flag,
-            text);
-    return EXIT_SUCCESS;
-}
-
 int input_count(const char *flag, const char *text, uint64_t max, uint64_t *ret) {
     if (parse_unsigned(text, max, ret) < 0 || *ret == 0)
         return usage_error("%s takes a number from 1 to %" PRIu64 ", not \"%s\".", flag, max, text);
     return EXIT_SUCCESS;
-}
-
-static bool is_named(const Job *job, const char *text) {
-    const char *rest = startswith(text, job->name);
-
-    return rest && (!*rest || word_in(rest, ".service .timer"));
-}
-
-static bool is_at(const Job *job, const char *text) {
-    const char *colon = strrchr(text, ':');
-    uint64_t line;
-
-    if (!colon || parse_unsigned(colon + 1, UINT32_MAX, &line) < 0 || line != job->line)
-        return false;
-
-    _cleanup_free_ char *file = xstrndup(text, (size_t)(colon - text));
-    const char *tail = endswith(job->source.path, file);
-    return tail && (tail == job->source.path || tail[-1] == '/');
-}
-
-static bool is_labelled(const Job *job, const char *text) {
-    return streq_ptr(job->label, text);
-}
-
-static bool has_part(const Job *job, const char *text) {
-    return *text && (strstr(job->name, text) || strstr(job->command, text));
-}
-
-int input_find_job(Job *const *jobs, size_t n_jobs, const char *text, const Job **ret) {
-    static bool (*const tests[])(const Job *, const char *) = {is_named, is_at, is_labelled, has_part};
-
-    FOREACH_ARRAY(test, tests, ELEMENTSOF(tests)) {
-        const Job *found[CANDIDATES_SHOWN];
-        size_t n = 0;
-
-        FOREACH_ARRAY(job, jobs, n_jobs)
-            if ((*test)(*job, text) && n++ < CANDIDATES_SHOWN)
-                found[n - 1] = *job;
-        if (n == 0)
-            continue;
-        if (n == 1) {
-            *ret = found[0];
-            return EXIT_SUCCESS;
-        }
-
-        log_error("\"%s\" fits %zu jobs. Name one of them:", text, n);
-        FOREACH_ARRAY(job, found, MIN(n, CANDIDATES_SHOWN))
-            log_error("  %s (%s:%u)", (*job)->name, (*job)->source.path, (*job)->line);
-        if (n > CANDIDATES_SHOWN)
-            log_error("  ...");
-        return EXIT_USAGE;
-    }
-    return usage_error("No job fits \"%s\". See crontimer list.", text);
 }

@@ -35,9 +35,8 @@ json_t *json_start(const Zone *zone, time_t t) {
     return object;
 }
 
-json_t *json_job(const Job *job) {
+json_t *json_with_job(json_t *object, const Job *job) {
     _cleanup_free_ char *schedule = job_schedule_words(job);
-    json_t *object = json_object();
 
     json_set(object, "job", json_text(job->name));
     json_set(object, "file", json_text(job->source.path));
@@ -47,6 +46,10 @@ json_t *json_job(const Job *job) {
     json_set(object, "zone", json_text(zone_name(job->zone)));
     json_set(object, "command", json_text(job->command));
     return object;
+}
+
+json_t *json_job(const Job *job) {
+    return json_with_job(json_object(), job);
 }
 
 json_t *json_diagnostic(const Diagnostic *diagnostic) {
@@ -62,12 +65,25 @@ json_t *json_diagnostic(const Diagnostic *diagnostic) {
     return object;
 }
 
-void json_print(json_t *value) {
-    /* ASCII alone, so that no C1 control or direction override reaches a terminal. */
-    size_t flags = JSON_ENSURE_ASCII | (terminal_columns() > 0 ? JSON_INDENT(2) : JSON_COMPACT);
+/* In ASCII alone, so that no C1 control or direction override reaches a terminal. */
+static void put_value(json_t *value, size_t layout) {
+    _cleanup_free_ char *text = must_allocate(json_dumps(must_allocate(value), JSON_ENSURE_ASCII | layout));
 
-    if (json_dumpf(must_allocate(value), stdout, flags) < 0 && !ferror(stdout))
-        out_of_memory();
-    (void)putchar('\n');
+    (void)fputs(text, stdout);
     json_decref(value);
+}
+
+void json_print(json_t *value) {
+    put_value(value, terminal_columns() > 0 ? JSON_INDENT(2) : JSON_COMPACT);
+    (void)putchar('\n');
+}
+
+void stream_add(Stream *stream, json_t *value) {
+    (void)fputs(stream->begun ? ",\n " : "[", stdout);
+    put_value(value, JSON_COMPACT);
+    stream->begun = true;
+}
+
+void stream_end(const Stream *stream) {
+    (void)puts(stream->begun ? "]" : "[]");
 }

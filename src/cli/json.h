@@ -19,7 +19,18 @@ void json_add(json_t *array, json_t *value);
 json_t *json_start(const Zone *zone, time_t t);
 /* {"job", "file", "line", "user", "schedule", "zone", "command"} */
 json_t *json_job(const Job *job);
+/* Adds those keys to an object, and returns it. */
+json_t *json_with_job(json_t *object, const Job *job);
 json_t *json_diagnostic(const Diagnostic *diagnostic);
 
 /* Takes over `value`. Indents it on a terminal. */
 void json_print(json_t *value);
+
+/* An array that is printed as it is made, so that its length costs no memory. Start from {}. */
+typedef struct Stream {
+    bool begun;
+} Stream;
+
+/* Takes over `value`. */
+void stream_add(Stream *stream, json_t *value);
+void stream_end(const Stream *stream);

@@ -20,9 +20,18 @@ static void print_help(FILE *out) {
     FOREACH_ARRAY(group, groups, ELEMENTSOF(groups)) {
         (void)fprintf(out, "\n%s:\n", (*group)->title);
         STRV_FOREACH(command, (*group)->commands)
-            (void)fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
+            if (!(*command)->hidden)
+                (void)fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
     }
     (void)fputs("\nSee crontimer COMMAND --help, and crontimer(1).\n", out);
+}
+
+static const Command *find_command(const char *name) {
+    FOREACH_ARRAY(group, groups, ELEMENTSOF(groups))
+        STRV_FOREACH(command, (*group)->commands)
+            if (streq(name, (*command)->name))
+                return *command;
+    return NULL;
 }
 
 static int dispatch(int argc, char **argv) {
@@ -40,14 +49,17 @@ static int dispatch(int argc, char **argv) {
     }
 
     /* As with systemctl, options may come before the command. */
-    for (int i = 1; i < argc && (i == 1 || argv[i - 1][0] == '-' || argv[i - 2][0] == '-'); i++)
-        FOREACH_ARRAY(group, groups, ELEMENTSOF(groups))
-            STRV_FOREACH(command, (*group)->commands)
-                if (streq(argv[i], (*command)->name)) {
-                    memmove(argv + 2, argv + 1, (size_t)(i - 1) * sizeof(char *));
-                    return command_run(*command, argc - 1, argv + 1);
-                }
-    return usage_error("There is no command \"%s\". See crontimer --help.", argv[1]);
+    int i = 1;
+    while (i < argc && !find_command(argv[i]) && (argv[i][0] == '-' || (i > 1 && argv[i - 1][0] == '-')))
+        i++;
+    if (i == argc)
+        return usage_error("None of that is a command. See crontimer --help.");
+
+    const Command *command = find_command(argv[i]);
+    if (!command)
+        return usage_error("There is no command \"%s\". See crontimer --help.", argv[i]);
+    memmove(argv + 2, argv + 1, (size_t)(i - 1) * sizeof(char *));
+    return command_run(command, argc - 1, argv + 1);
 }
 
 /* When it lacks memory for a key, jansson leaves that out and reports success. */

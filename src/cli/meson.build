@@ -1,4 +1,4 @@
-cli_sources = files('command.c', 'input.c', 'json.c', 'table.c', 'terminal.c', 'users.c')
+cli_sources = files('command.c', 'input.c', 'input-job.c', 'input-time.c', 'json.c', 'table.c', 'terminal.c', 'users.c')
 foreach folder : ['act', 'apply', 'migrate', 'monitor', 'preview']
   subdir(folder)
 endforeach

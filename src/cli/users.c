@@ -7,11 +7,23 @@
 #include "base/text.h"
 #include "cli/users.h"
 
-/* Their addresses stand for the answers. */
-static char known, unknown;
+struct Lookup {
+    Lookup *next;
+    bool exists;
+    uid_t uid;
+};
 
 void users_done(Users *users) {
-    map_done(&users->answers);
+    map_done(&users->by_name);
+    for (Lookup *lookup; (lookup = users->lookups); free(lookup))
+        users->lookups = lookup->next;
+}
+
+static void note(Users *users, const char *name, const struct passwd *entry) {
+    Lookup *lookup = xcalloc(1, sizeof(Lookup));
+
+    *lookup = (Lookup){.next = users->lookups, .exists = entry, .uid = entry ? entry->pw_uid : 0};
+    *map_slot(&users->by_name, name) = users->lookups = lookup;
 }
 
 static void read_list(Users *users, const char *root) {
@@ -21,21 +33,23 @@ static void read_list(Users *users, const char *root) {
     users->list_read = true;
     users->has_list = file;
     for (const struct passwd *entry; file && (entry = fgetpwent(file));)
-        *map_slot(&users->answers, entry->pw_name) = &known;
+        note(users, entry->pw_name, entry);
 }
 
-int users_have(Users *users, const char *root, const char *name) {
-    if (streq(name, "root"))
+int users_find(Users *users, const char *root, const char *name, uid_t *ret) {
+    if (streq(name, "root")) {
+        *ret = 0;
         return 1;
-
-    if (root) {
-        if (!users->list_read)
-            read_list(users, root);
-        return users->has_list ? map_get(&users->answers, name) == &known : -ENODATA;
     }
 
-    void **answer = map_slot(&users->answers, name);
-    if (!*answer)
-        *answer = getpwnam(name) ? &known : &unknown;
-    return *answer == &known;
+    if (root && !users->list_read)
+        read_list(users, root);
+    else if (!root && !map_get(&users->by_name, name))
+        note(users, name, getpwnam(name));
+
+    const Lookup *lookup = map_get(&users->by_name, name);
+    if (!lookup || !lookup->exists)
+        return root && !users->has_list ? -ENODATA : 0;
+    *ret = lookup->uid;
+    return 1;
 }

@@ -21,7 +21,6 @@ int answer_query(const Viewer *viewer, const Query *query, Answer *answer) {
     static Answerer *const answerers[N_VERBS] = {
         [VERB_RUN] = answer_run,   [VERB_PAUSE] = answer_pause,   [VERB_RESUME] = answer_resume,
         [VERB_LIST] = answer_list, [VERB_STATUS] = answer_status, [VERB_HISTORY] = answer_history,
-
     };
 
     return answerers[query->verb](viewer, query, answer);

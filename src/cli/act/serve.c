@@ -121,5 +121,6 @@ const Command serve_command = {
     .name = "serve",
     .operands = "",
     .summary = "Answer a plain user's request (crontimer-user.socket runs this)",
+    .hidden = true,
     .run = serve_run,
 };

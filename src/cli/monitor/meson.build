@@ -9,13 +9,14 @@ cli_sources += files(
   'list.c',
   'load.c',
   'metrics.c',
+  'overview.c',
   'reader.c',
   'recall.c',
   'record.c',
   'renames.c',
   'roster.c',
   'status.c',
-  'overview.c',
+  'transcript.c',
   'view.c',
 )
 

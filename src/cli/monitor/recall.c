@@ -1,23 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The answer for `history`: runs and skips from the journal, and from the ledgers those that it does not have yet. */
 
-#include <pwd.h>
-
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/act/output.h"
 #include "cli/act/query.h"
 #include "cli/command.h"
 #include "cli/monitor/load.h"
 #include "cli/monitor/renames.h"
+#include "cli/monitor/transcript.h"
 #include "crontab/names.h"
 #include "record/journal.h"
 #include "record/ledger-file.h"
 
 #define RECORDS_MAX 500000
-#define OUTPUT_MAX (8U << 20)
 
 typedef struct Recall {
     const Viewer *viewer;
@@ -34,7 +31,6 @@ typedef struct Recall {
     Record *latest; /* from the ledgers */
     size_t n_latest;
     Map known; /* by key_of() */
-    size_t output_left;
 } Recall;
 
 static void recall_done(Recall *recall) {
@@ -184,77 +180,15 @@ static void collect(Recall *recall) {
         qsort(recall->records, recall->n_records, sizeof(Record), compare_oldest_first);
 }
 
-static bool find_uid(const char *user, uid_t *ret) {
-    _cleanup_free_ char *path = path_below(common.root, "/etc/passwd");
-    _cleanup_fclose_ FILE *file = common.root ? fopen(path, "re") : NULL;
-    const struct passwd *entry = common.root ? NULL : getpwnam(user);
-
-    while (file && (entry = fgetpwent(file)) && !streq(entry->pw_name, user))
-        ;
-    if (entry)
-        *ret = entry->pw_uid;
-    return entry;
-}
-
-/* A repeat has the same run id, so a run's output lies between its own start and the next with that id. */
-static void find_output_times(Reader *reader, const Record *record, usec_t *ret_first, usec_t *ret_end) {
-    usec_t started = record->run.started, closest = INT64_MAX;
-
-    *ret_first = *ret_end = INT64_MAX;
-    reader_search(reader, 0);
-    reader_match(reader, JOURNAL_MESSAGE_ID, MESSAGE_STARTED);
-    reader_match(reader, JOURNAL_RUN_ID, record->id);
-    while (reader_previous(reader, 0) && llabs(reader->time - started) < closest) {
-        closest = llabs(reader->time - started);
-        *ret_end = *ret_first;
-        *ret_first = reader->time;
-    }
-    if (closest == INT64_MAX)
-        *ret_first = 0; /* the record of its start is lost */
-}
-
-/* Reads from the end, since that is what tells why a run failed. */
-static void add_output(Recall *recall, const Record *record, json_t *run) {
-    _cleanup_free_ char **lines = NULL;
-    _cleanup_(buffer_done) Buffer text = {};
-    Reader *reader = &recall->reader;
-    const void *data;
-    size_t n = 0, size;
-    uid_t uid;
-
-    if (record->run.started == 0 || !find_uid(record->user, &uid))
-        return;
-
-    usec_t first, end;
-    find_output_times(reader, record, &first, &end);
-    reader_search(reader, uid);
-    reader_match(reader, JOURNAL_MESSAGE_ID, MESSAGE_OUTPUT);
-    reader_match(reader, JOURNAL_RUN_ID, record->id);
-    while (recall->output_left > 0 && reader_previous(reader, first)) {
-        Buffer line = {};
-
-        if (reader->time >= end || sd_journal_get_data(reader->journal, "MESSAGE", &data, &size) < 0)
-            continue;
-        output_put_printable(&line, (const char *)data + strlen("MESSAGE="), size - strlen("MESSAGE="));
-        buffer_putc(&line, '\n');
-        recall->output_left -= MIN(recall->output_left, line.size);
-        ARRAY_APPEND(lines, n, line.data);
-    }
-
-    for (; n > 0; free(lines[n]))
-        buffer_puts(&text, lines[--n]);
-    json_set(run, "output", json_text(text.data ?: ""));
-    json_set(run, "output_cut", json_boolean(recall->output_left == 0));
-}
-
 static json_t *runs_to_json(Recall *recall) {
     size_t n = MIN(recall->n_records, recall->query->count), first = recall->n_records - n;
+    _cleanup_(transcripts_done) Transcripts transcripts = {};
     json_t *runs = json_array();
 
     for (size_t i = first; i < recall->n_records; i++)
         json_add(runs, record_to_json(&recall->records[i], recall->roster.host->zone));
     for (size_t i = n; (recall->query->flags & QUERY_OUTPUT) && i-- > 0;)
-        add_output(recall, &recall->records[first + i], json_array_get(runs, i));
+        transcript_add(&transcripts, &recall->reader, &recall->records[first + i], json_array_get(runs, i));
     return runs;
 }
 
@@ -267,8 +201,7 @@ static bool may_read_output(const Recall *recall) {
 }
 
 int answer_history(const Viewer *viewer, const Query *query, Answer *answer) {
-    _cleanup_(recall_done)
-        Recall recall = {.viewer = viewer, .query = query, .roster = ROSTER_EMPTY, .output_left = OUTPUT_MAX};
+    _cleanup_(recall_done) Recall recall = {.viewer = viewer, .query = query, .roster = ROSTER_EMPTY};
     bool one_job = *query->job, output = query->flags & QUERY_OUTPUT;
 
     recall.now = moment_now().realtime;

@@ -31,7 +31,6 @@ typedef struct Roster {
 typedef enum RosterUse {
     ROSTER_READ, /* the crontabs stand in where crontimer has scheduled nothing */
     ROSTER_ACT,  /* only scheduled jobs count */
-
 } RosterUse;
 
 /* These report their own failure, and return an exit status. If `wanted` is the full name of a job, the others may be

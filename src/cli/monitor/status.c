@@ -107,12 +107,13 @@ static void print_findings(const json_t *report) {
 
     for (Kind kind = 0; kind < N_KINDS; kind++) {
         bool problem = kind < N_PROBLEM_KINDS;
+        const json_t *findings = json_object_get(report, problem ? "problems" : "notes");
         size_t n = 0;
 
-        json_array_foreach(json_object_get(report, problem ? "problems" : "notes"), i,
-                           finding) if (streq(get_text(finding, "kind"), kind_to_string(kind)) &&
-                                        (problem || ++n <= NOTES_OF_A_KIND_MAX))
-            print_finding(finding, problem ? ANSI_RED : ANSI_YELLOW);
+        json_array_foreach(findings, i, finding) {
+            if (streq(get_text(finding, "kind"), kind_to_string(kind)) && (problem || ++n <= NOTES_OF_A_KIND_MAX))
+                print_finding(finding, problem ? ANSI_RED : ANSI_YELLOW);
+        }
         if (n > NOTES_OF_A_KIND_MAX)
             printf("%-*sand %zu more; --json has them all\n\n", INDENT, kind_to_string(kind), n - NOTES_OF_A_KIND_MAX);
     }

@@ -4,9 +4,9 @@
 #include "base/log.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "cli/json.h"
 #include "cli/preview/commands.h"
 #include "cli/preview/hints.h"
-#include "cli/preview/stream.h"
 #include "cli/preview/subject.h"
 #include "cli/terminal.h"
 #include "crontab/periodic.h"
@@ -26,36 +26,37 @@ static void check_done(Check *check) {
     survey_done(&check->survey);
 }
 
+static int reject_hint(const char *id) {
+    _cleanup_(buffer_done) Buffer ids = {};
+
+    for (Hint known = 0; known < N_HINTS; known++)
+        buffer_printf(&ids, "%s%s", known > 0 ? ", " : "", hint_to_string(known));
+    return usage_error("There is no hint \"%s\". There are %s.", id, ids.data);
+}
+
 static int read_ignored(uint64_t *ignored) {
-    STRV_FOREACH(list, arg_ignore)
-        for (char *rest = *list, *id; (id = strsep(&rest, ","));) {
-            int hint = hint_from_string(id);
+    STRV_FOREACH(id, arg_ignore) {
+        int hint = hint_from_string(*id);
 
-            if (hint >= 0) {
-                *ignored |= BIT(hint);
-                continue;
-            }
-
-            _cleanup_(buffer_done) Buffer ids = {};
-            for (Hint known = 0; known < N_HINTS; known++)
-                buffer_printf(&ids, "%s%s", known > 0 ? ", " : "", hint_to_string(known));
-            return usage_error("There is no hint \"%s\". There are %s.", id, ids.data);
-        }
+        if (hint < 0)
+            return reject_hint(*id);
+        *ignored |= BIT(hint);
+    }
     return EXIT_SUCCESS;
 }
 
-static Standing standing_of(const Crontab *crontab, const char *file) {
+static Origin origin_of(const Crontab *crontab, const char *file) {
     const Source *source = &crontab->source;
 
     if (!file)
-        return STANDING_LOADED;
+        return ORIGIN_LOADED;
     if (streq(file, "-") || common.root || startswith(source->path, "/etc/") ||
         startswith(source->path, dialect_spool_directory(source->dialect)))
-        return STANDING_LOCAL;
-    return STANDING_FOREIGN;
+        return ORIGIN_LOCAL;
+    return ORIGIN_FOREIGN;
 }
 
-static void check_job(Check *check, Advice *advice, const Job *job, Standing standing) {
+static void check_job(Check *check, Advice *advice, const Job *job, Origin origin) {
     _cleanup_(shell_line_done) ShellLine line = shell_split(job->command);
 
     hints_on_fields(advice, job);
@@ -66,9 +67,9 @@ static void check_job(Check *check, Advice *advice, const Job *job, Standing sta
 
     /* With the columns out of place, the first word is not the program. */
     size_t before = advice->n;
-    hints_on_user(advice, &check->survey, job, standing);
+    hints_on_user(advice, &check->survey, job, origin);
     if (advice->n == before)
-        hints_on_programs(advice, &check->survey, job, &line, standing);
+        hints_on_programs(advice, &check->survey, job, &line, origin);
 }
 
 /* `file` is as it was named on the command line, or NULL for one of the host's. */
@@ -84,7 +85,7 @@ static void check_crontab(Check *check, const Crontab *crontab, const char *file
     /* Nobody wrote the lines that run the periodic directories, so nobody could mend them. */
     if (file || !streq(crontab->source.path, PERIODIC_SOURCE))
         FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
-            check_job(check, &advice, job, standing_of(crontab, file));
+            check_job(check, &advice, job, origin_of(crontab, file));
 
     advice_sort(&advice);
     FOREACH_ARRAY(item, advice.items, advice.n) {

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/alloc.h"
 #include "base/log.h"
+#include "base/strv.h"
 #include "base/text.h"
+#include "cli/json.h"
 #include "cli/preview/changes.h"
 #include "cli/preview/commands.h"
 #include "cli/preview/hints.h"
-#include "cli/preview/stream.h"
 #include "cli/preview/subject.h"
 #include "cli/terminal.h"
 #include "schedule/words.h"
@@ -38,7 +39,7 @@ static const char *const form_reasons[] = {
 typedef struct Explanation {
     const Job *job;
     char *words;
-    Buffer timer;
+    char **timer; /* its lines */
     const char *timer_reason;
     time_t starts[STARTS_SHOWN];
     size_t n_starts;
@@ -48,7 +49,7 @@ typedef struct Explanation {
 
 static void explanation_done(Explanation *explanation) {
     free(explanation->words);
-    buffer_done(&explanation->timer);
+    strv_free(explanation->timer);
     advice_done(&explanation->hints);
 }
 
@@ -59,13 +60,15 @@ static Explanation explain(const Host *host, const Job *job) {
         .changes = changes_ahead(job->zone, host->now),
     };
 
-    buffer_puts(&explanation.timer, "");
-    PlanForm form = plan_timer(job, host->zone, host->now, &explanation.timer);
+    _cleanup_(buffer_done) Buffer plan = {};
+    PlanForm form = plan_timer(job, host->zone, host->now, &plan);
     explanation.timer_reason =
-        form == PLAN_LOCAL && strstr(explanation.timer.data, "OnCalendar=2")
+        form == PLAN_LOCAL && strstr(plan.data, "OnCalendar=2")
             ? "a local OnCalendar= drops a skipped time and one pass of a repeated one, so dated "
               "lines in UTC name those starts"
             : form_reasons[form];
+    for (char *rest = plan.data; !isempty(rest);)
+        strv_consume(&explanation.timer, xstrdup(strsep(&rest, "\n")));
 
     for (time_t t = host->now; explanation.n_starts < STARTS_SHOWN && job_next(job, t, &t) >= 0;)
         explanation.starts[explanation.n_starts++] = t;
@@ -83,13 +86,11 @@ _printf_(2, 3) static void print_field(const char *label, const char *format, ..
     printf("%s%13s%s%s %s\n", ansi(ANSI_BOLD), label, *label ? ":" : " ", ansi(ANSI_NORMAL), text);
 }
 
-static void print_timer(Explanation *explanation) {
-    char *state = NULL;
-    size_t n = 0;
+static void print_timer(const Explanation *explanation) {
+    size_t n = strv_length(explanation->timer);
 
-    for (const char *line = strtok_r(explanation->timer.data, "\n", &state); line; line = strtok_r(NULL, "\n", &state))
-        if (n++ < TIMER_LINES_SHOWN)
-            print_field(n == 1 ? "Timer" : "", "%s", line);
+    for (size_t i = 0; i < MIN(n, TIMER_LINES_SHOWN); i++)
+        print_field(i == 0 ? "Timer" : "", "%s", explanation->timer[i]);
     if (n == 0)
         print_field("Timer", "none");
     if (n > TIMER_LINES_SHOWN)
@@ -97,7 +98,7 @@ static void print_timer(Explanation *explanation) {
     print_field("Why", "%s", explanation->timer_reason);
 }
 
-static void print_text(Explanation *explanation, bool named) {
+static void print_text(const Explanation *explanation, bool named) {
     const Job *job = explanation->job;
     _cleanup_free_ char *schedule = job_schedule_words(job);
 
@@ -148,14 +149,13 @@ static json_t *json_change(const Transition *change, const Job *job) {
     return object;
 }
 
-static json_t *json_explanation(Explanation *explanation, bool named) {
+static json_t *json_explanation(const Explanation *explanation, bool named) {
     json_t *timer = json_array(), *starts = json_array(), *changes = json_array(), *hints = json_array();
     const Job *job = explanation->job;
     json_t *object = json_job(job);
-    char *state = NULL;
 
-    for (const char *line = strtok_r(explanation->timer.data, "\n", &state); line; line = strtok_r(NULL, "\n", &state))
-        json_add(timer, json_text(line));
+    STRV_FOREACH(line, explanation->timer)
+        json_add(timer, json_text(*line));
     FOREACH_ARRAY(start, explanation->starts, explanation->n_starts)
         json_add(starts, json_start(job->zone, *start));
     FOREACH_ARRAY(change, explanation->changes.items, explanation->changes.n)

@@ -8,9 +8,9 @@
 #include "base/log.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "cli/json.h"
 #include "cli/preview/commands.h"
 #include "cli/preview/standalone.h"
-#include "cli/preview/stream.h"
 #include "cli/preview/subject.h"
 #include "cli/terminal.h"
 

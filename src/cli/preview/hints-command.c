@@ -5,29 +5,10 @@
 #include "base/text.h"
 #include "cli/preview/hints.h"
 
-#define NAME_CHARACTERS ALPHANUMERICAL "_"
-
 /* Programs that people feed through "%" on purpose. */
 static const char readers[] =
     "mail mailx Mail mutt sendmail msmtp cat tee wall write logger mysql mariadb psql sqlite3 "
     "sh bash ftp sftp lftp nc bc at batch ed read";
-
-const char *job_shell_name(const Job *job) {
-    return path_filename(env_get(job->variables, "SHELL") ?: "sh");
-}
-
-size_t program_index(const ShellLine *line, size_t first, size_t end) {
-    for (; first < end; first++) {
-        const char *word = line->tokens[first].word;
-        size_t name = strspn(word, NAME_CHARACTERS);
-        bool plain_wrapper = first + 1 < end && *line->tokens[first + 1].word != '-' &&
-                             word_in(word, "if then else elif while until do ! exec time nice nohup ionice");
-
-        if (line->tokens[first].type == TOKEN_WORD && !(name > 0 && word[name] == '=') && !plain_wrapper)
-            break;
-    }
-    return first;
-}
 
 /* A copy of the command in which what the shell takes literally is blanked out, and of double-quoted text all but
  * its expansions. */
@@ -73,13 +54,11 @@ static Bare strip_quoted(const char *command, const ShellLine *line) {
 }
 
 static bool feeds_a_reader(const ShellLine *line) {
-    for (size_t first = 0, end; first < line->n_tokens; first = end + 1) {
-        end = shell_command_end(line, first);
+    for (Simple simple = {}; simple_next(line, &simple);) {
+        const char *name = path_filename(simple.program->word);
 
-        size_t program = program_index(line, first, end);
         /* A shell with a script is no sign of it. */
-        if (program < end && word_in(path_filename(line->tokens[program].word), readers) &&
-            !(program + 1 < end && word_in(path_filename(line->tokens[program].word), "sh bash")))
+        if (word_in(name, readers) && !(simple.n_tokens > 1 && word_in(name, "sh bash")))
             return true;
     }
     return false;
@@ -110,21 +89,16 @@ typedef struct Bashism {
 } Bashism;
 
 static Bashism find_in_words(const char *command, const ShellLine *line) {
-    for (size_t first = 0, end; first < line->n_tokens; first = end + 1) {
-        end = shell_command_end(line, first);
-
-        size_t index = program_index(line, first, end);
-        if (index == end)
-            continue;
-
-        const Token *program = &line->tokens[index];
+    for (Simple simple = {}; simple_next(line, &simple);) {
+        const Token *program = simple.program;
         Bashism found = {program->start, program->end - program->start, NULL};
+
         if (word_in(program->word, "[[ source pushd popd shopt declare let disown function mapfile")) {
             found.instead = streq(program->word, "[[") ? "[ ... ]" : streq(program->word, "source") ? ". FILE" : NULL;
             return found;
         }
         if (word_in(program->word, "[ test"))
-            FOREACH_ARRAY(token, program, end - index)
+            FOREACH_ARRAY(token, program, simple.n_tokens)
                 if (streq(token->word, "==") && command[token->start] == '=')
                     return (Bashism){token->start, 2, "="};
     }

@@ -16,21 +16,17 @@ static const char *const unit_directories[] = {"/etc/systemd/system", "/usr/loca
                                                "/usr/lib/systemd/system", "/lib/systemd/system"};
 
 /* What a simple command does, as text that is equal for equal work. NULL if it cannot stand for a job's work. */
-static char *work_key(const ShellLine *line, size_t first, size_t end) {
-    size_t index = program_index(line, first, end);
+static char *work_key(const Simple *simple) {
+    const char *program = path_filename(simple->program->word);
     Buffer key = {};
 
-    if (index == end)
-        return NULL;
-
-    const char *program = path_filename(line->tokens[index].word);
     if (word_in(program, "true false sleep cd test [ echo sync date"))
         return NULL;
 
     /* Their options change how they work, not what on. */
     bool housekeeping = word_in(program, "certbot logrotate mandb updatedb fstrim e2scrub_all");
     buffer_puts(&key, program);
-    FOREACH_ARRAY(token, line->tokens + index + 1, end - index - 1)
+    FOREACH_ARRAY(token, simple->program + 1, simple->n_tokens - 1)
         if (token->type == TOKEN_WORD && !streq(program, "fstrim") && !(housekeeping && *token->word == '-'))
             buffer_printf(&key, " %s", token->word);
     return buffer_take(&key);
@@ -74,7 +70,8 @@ static void read_timer(Survey *survey, const char *name) {
             continue;
 
         _cleanup_(shell_line_done) ShellLine line = shell_split(command + strspn(command, "-+!:"));
-        _cleanup_free_ char *key = work_key(&line, 0, shell_command_end(&line, 0));
+        Simple simple = {};
+        _cleanup_free_ char *key = simple_next(&line, &simple) ? work_key(&simple) : NULL;
         if (key)
             *map_slot(&survey->timers, key) = kept;
     }
@@ -107,10 +104,9 @@ void hints_on_native_timers(Advice *advice, Survey *survey, const Job *job, cons
     if (strstr(job->command, "/run/systemd/system"))
         return;
 
-    for (size_t first = 0, end; !timer && first < line->n_tokens; first = end + 1) {
-        end = shell_command_end(line, first);
+    for (Simple simple = {}; !timer && simple_next(line, &simple);) {
+        _cleanup_free_ char *key = work_key(&simple);
 
-        _cleanup_free_ char *key = work_key(line, first, end);
         timer = key ? map_get(&survey->timers, key) : NULL;
     }
     if (!timer)

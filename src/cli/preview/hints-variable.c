@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "cli/preview/hints.h"
 
-#define NAME_CHARACTERS ALPHANUMERICAL "_"
 #define HALF_YEAR (182 * SEC_PER_DAY)
 
 typedef struct Assignment {

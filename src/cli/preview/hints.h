@@ -4,9 +4,9 @@
 /* The rules behind the hints. Each errs towards silence. None runs anything. */
 
 #include "cli/preview/lines.h"
+#include "cli/preview/simple.h"
 #include "cli/users.h"
 #include "crontab/host.h"
-#include "crontab/shell.h"
 
 /* From the text alone. */
 void hints_on_fields(Advice *advice, const Job *job);
@@ -28,19 +28,14 @@ typedef struct Survey {
 void survey_done(Survey *survey);
 
 /* How sure it is that the crontab will run on this host. A file from elsewhere may have its own users and programs. */
-typedef enum Standing {
-    STANDING_FOREIGN,
-    STANDING_LOCAL,
-    STANDING_LOADED,
-} Standing;
+typedef enum Origin {
+    ORIGIN_FOREIGN,
+    ORIGIN_LOCAL,
+    ORIGIN_LOADED,
+} Origin;
 
-void hints_on_user(Advice *advice, Survey *survey, const Job *job, Standing standing);
-void hints_on_programs(Advice *advice, const Survey *survey, const Job *job, const ShellLine *line, Standing standing);
+void hints_on_user(Advice *advice, Survey *survey, const Job *job, Origin origin);
+void hints_on_programs(Advice *advice, const Survey *survey, const Job *job, const ShellLine *line, Origin origin);
 void hints_on_native_timers(Advice *advice, Survey *survey, const Job *job, const ShellLine *line);
 /* For a file that was named, which is read whatever its name and mode. */
 void hints_on_file(Advice *advice, const Survey *survey, const Source *source, const char *file);
-
-/* The job's shell, without its directory. */
-const char *job_shell_name(const Job *job);
-/* The index of the word that names the program of the simple command in [first, end), or `end`. */
-size_t program_index(const ShellLine *line, size_t first, size_t end);

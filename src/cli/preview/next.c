@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/alloc.h"
 #include "base/log.h"
+#include "cli/json.h"
 #include "cli/preview/commands.h"
-#include "cli/preview/stream.h"
 #include "cli/preview/subject.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
@@ -60,7 +60,7 @@ static void print_json(const Start *starts, size_t n) {
     FOREACH_ARRAY(start, starts, n) {
         json_t *object = json_start(start->job->zone, start->at);
 
-        stream_add(&stream, subject.file ? with_job(object, start->job) : object);
+        stream_add(&stream, subject.file ? json_with_job(object, start->job) : object);
     }
     stream_end(&stream);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/alloc.h"
 #include "base/log.h"
+#include "cli/json.h"
 #include "cli/preview/simulation.h"
-#include "cli/preview/stream.h"
 #include "cli/terminal.h"
 
 typedef struct Entry {
@@ -84,7 +84,7 @@ int simulation_print_starts_json(const Simulation *simulation) {
         json_t *object = json_start(entry->job->zone, entry->at);
         json_set(object, "scheduler", json_text(simulation->schedulers[entry->scheduler]->name));
         json_set(object, "mark", json_text(mark_to_string(entry->mark)));
-        stream_add(&stream, simulation->of_file ? with_job(object, entry->job) : object);
+        stream_add(&stream, simulation->of_file ? json_with_job(object, entry->job) : object);
     }
     stream_end(&stream);
     return EXIT_SUCCESS;
@@ -102,7 +102,7 @@ static json_t *json_row(const Simulation *simulation, const Job *job, const Row 
     }
     json_set(object, "crontimer", json_boolean(row->ours));
     json_set(object, "schedulers", others);
-    return simulation->of_file ? with_job(object, job) : object;
+    return simulation->of_file ? json_with_job(object, job) : object;
 }
 
 static bool stream_rows(const Simulation *simulation, const Job *job, Stream *stream, size_t *total) {

@@ -47,14 +47,13 @@ static int choose_schedulers(Simulation *simulation) {
     if (!arg_as)
         add_scheduler(simulation, scheduler_of_dialect(common.dialect));
 
-    STRV_FOREACH(list, arg_as)
-        for (char *rest = *list, *name; (name = strsep(&rest, ","));) {
-            if (!scheduler_find(name) && !streq(name, "all"))
-                return reject_scheduler(name);
-            for (const Scheduler *scheduler = schedulers; scheduler->name; scheduler++)
-                if (streq(name, scheduler->name) || streq(name, "all"))
-                    add_scheduler(simulation, scheduler);
-        }
+    STRV_FOREACH(name, arg_as) {
+        if (!scheduler_find(*name) && !streq(*name, "all"))
+            return reject_scheduler(*name);
+        for (const Scheduler *scheduler = schedulers; scheduler->name; scheduler++)
+            if (streq(*name, scheduler->name) || streq(*name, "all"))
+                add_scheduler(simulation, scheduler);
+    }
     return EXIT_SUCCESS;
 }
 
