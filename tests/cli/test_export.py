@@ -104,6 +104,18 @@ def test_options_are_kept_or_listed(export):
         assert [any(word in loss for loss in pair["losses"]) for pair in (plain, set_up)] == listed
 
 
+def test_only_a_calendar_is_persistent(export):
+    pairs = export("PERSISTENT=yes\n@reboot a\n@300 b\n@every 7m c\n@every 30m d\n@daily e")
+    assert ["Persistent=yes" in pair["text"] for pair in pairs] == [False, False, False, True, True]
+
+
+@needs_systemd
+def test_a_boot_job_does_not_hold_up_the_boot(export):
+    [pair] = export("CRON_TIMEOUT=1h\n@reboot daemon")
+    assert "\nType=exec\n" in pair["text"] and "\nRuntimeMaxSec=1h\n" in pair["text"]
+    assert verify(pair["files"]) == []
+
+
 def test_locale_is_unset_only_where_cron_gives_none(export, tree):
     assert "LANG=C.UTF-8" in export("0 4 * * * a", "--root", tree, "--dialect", "debian")[0]["text"]
     assert "LANG" not in export("0 4 * * * b", "--root", tree, "--dialect", "cronie")[0]["text"]
@@ -115,6 +127,8 @@ def test_user_is_kept(export):
     assert "\nUser=alice\n" in export("0 4 * * * a", "--owner", "alice")[0]["text"]
     assert "User=" not in export("0 4 * * * b", "--user")[0]["text"]
     assert "\nConditionUser=bob\n" in export("0 4 * * * bob c", "--user", "--format", "system")[0]["text"]
+    assert "User=" not in export("1 5 mine d", "--user", "--format", "anacron")[0]["text"]
+    assert export("0 4 * * * 0 e", "--format", "system", status=1) == []
 
 
 def test_private_crontab_gives_a_private_service(export):

@@ -64,8 +64,11 @@ static int add_file(Host *host, const char *path) {
 
     Crontab *crontab = host->crontabs[host->n_crontabs - 1];
     bool public = !streq(path, "-") && stat(path, &st) >= 0 && (st.st_mode & S_IROTH);
-    FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
+    FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs) {
         job->source.public = public;
+        if (arg_owner && job->source.format == FORMAT_USER)
+            job->user = arg_owner;
+    }
     return EXIT_SUCCESS;
 }
 
@@ -182,8 +185,6 @@ static void print_json(const Export *export) {
     for (size_t i = 0; i < export->n; i++) {
         json_t *object = json_job(export->jobs[i]), *losses = json_array();
 
-        if (arg_owner && export->jobs[i]->source.format == FORMAT_USER)
-            json_set(object, "user", json_text(arg_owner));
         STRV_FOREACH(loss, export->pairs[i].losses)
             json_add(losses, json_text(*loss));
         json_set(object, "service", json_text(unit_file(export, i * 2).name));
@@ -232,7 +233,7 @@ static int export_run(int n_operands, char **operands) {
         return status;
 
     _cleanup_(export_done) Export export = {
-        .target = {.host = host, .user_manager = arg_user, .has_locale = names_locale(host), .owner = arg_owner},
+        .target = {.host = host, .user_manager = arg_user, .has_locale = names_locale(host), .owner_given = arg_owner},
         .directory = -1,
     };
     status = input_report_errors(host);

@@ -195,7 +195,7 @@ static void put_directory(Pair *pair, const Job *job) {
     buffer_putc(out, '\n');
 }
 
-static void put_options(Pair *pair, const Job *job) {
+static void put_options(Pair *pair, const Job *job, const char *time_limit) {
     const JobOptions *options = &job->options;
     Buffer *out = &pair->service;
 
@@ -205,11 +205,11 @@ static void put_options(Pair *pair, const Job *job) {
     if (options->batch)
         buffer_puts(out, "CPUSchedulingPolicy=idle\nIOSchedulingClass=idle\n");
 
-    buffer_puts(out, "# As under cron:\nIgnoreSIGPIPE=no\n");
+    buffer_puts(out, "# As under cron:\nIgnoreSIGPIPE=no\nOOMPolicy=continue\n");
     if (options->timeout == 0)
         buffer_puts(out, "KillMode=process\n");
     else {
-        buffer_printf(out, "# CRON_TIMEOUT:\nTimeoutStartSec=%s\n",
+        buffer_printf(out, "# CRON_TIMEOUT:\n%s=%s\n", time_limit,
                       format_duration(options->timeout * USEC_PER_SEC).text);
         pair_loses(pair,
                    "So that CRON_TIMEOUT can end all of a run, what a run leaves in the background ends with it.");
@@ -245,12 +245,15 @@ static void list_losses(Pair *pair, const Target *target, const Job *job) {
 }
 
 int standalone_service(const Target *target, const Job *job, Pair *pair) {
-    const char *user = job->source.format == FORMAT_USER && target->owner ? target->owner : job->user;
+    const char *user = job->user;
+    /* Often a daemon, and a oneshot that is still starting would keep the boot from finishing. */
+    bool lasting = job->schedule.class == SCHEDULE_BOOT;
     _cleanup_(strv_freep) char **env = variables_of(job);
     _cleanup_free_ char *origin = xasprintf("%s, line %u", job->source.path, job->line);
     Buffer *out = &pair->service;
 
-    if (!*user || *user == '-' || !in_charset(user, ALPHANUMERICAL "_.@$-"))
+    /* systemd would take a number for a UID. */
+    if (in_charset(user, DIGITS ".") || *user == '-' || !in_charset(user, ALPHANUMERICAL "_.@$-"))
         return -EINVAL;
 
     buffer_puts(out, "# From ");
@@ -260,14 +263,14 @@ int standalone_service(const Target *target, const Job *job, Pair *pair) {
     buffer_putc(out, '\n');
     if (!target->user_manager)
         buffer_puts(out, "After=remote-fs.target nss-user-lookup.target\n");
-    else if (job->source.format != FORMAT_USER || target->owner) {
+    else if (job->source.format == FORMAT_SYSTEM || (job->source.format == FORMAT_USER && target->owner_given)) {
         buffer_printf(out, "ConditionUser=%s\n", user);
         pair_loses(pair, "It runs only if %s is the one who installs it.", user);
     }
     if (job->schedule.period > 0 && job->schedule.period < 10)
         buffer_puts(out, "StartLimitIntervalSec=0\n");
 
-    buffer_puts(out, "\n[Service]\nType=oneshot\n");
+    buffer_printf(out, "\n[Service]\nType=%s\n", lasting ? "exec" : "oneshot");
     if (!target->user_manager)
         buffer_printf(out, "User=%s\n", user);
     put_directory(pair, job);
@@ -281,7 +284,7 @@ int standalone_service(const Target *target, const Job *job, Pair *pair) {
     if (job->input)
         put_input(out, job->input);
     put_environment(out, target, job, env);
-    put_options(pair, job);
+    put_options(pair, job, lasting ? "RuntimeMaxSec" : "TimeoutStartSec");
     list_losses(pair, target, job);
     return 0;
 }

@@ -264,7 +264,8 @@ void standalone_timer(Target *target, const Job *job, Pair *pair) {
     put_times(target, job, pair);
     /* The default would start it up to a minute late. */
     buffer_puts(out, job->schedule.period % SEC_PER_MINUTE != 0 ? "AccuracySec=1ms\n" : "AccuracySec=1s\n");
-    if (job->options.persistent || job->schedule.class == SCHEDULE_PERIODIC)
+    /* With a stamp from an earlier boot, systemd takes an OnBootSec= that has passed as done. */
+    if ((job->options.persistent || job->schedule.class == SCHEDULE_PERIODIC) && strstr(out->data, "\nOnCalendar="))
         buffer_puts(out, "Persistent=yes\n");
     buffer_puts(out, "\n[Install]\nWantedBy=timers.target\n");
 }

@@ -20,8 +20,8 @@ typedef struct ZoneChanges ZoneChanges;
 typedef struct Target {
     const Host *host;
     bool user_manager;
-    bool has_locale;   /* the host names one, which Debian's cron reads through PAM */
-    const char *owner; /* of the jobs of a user crontab; NULL for the one that the job has */
+    bool has_locale;  /* the host names one, which Debian's cron reads through PAM */
+    bool owner_given; /* for the jobs of a user crontab */
     ZoneChanges *changes;
 } Target;
 

@@ -81,7 +81,7 @@ main() {{
     night 2027-11-07T06:05:00Z {AUTUMN[1]}
 
     systemctl start anacrontab-third.service
-    check_equal "no unit has failed" "$(systemctl --failed --no-legend)" ""
+    check_equal "the boot has ended, and no unit has failed" "$(systemctl is-system-running)" running
 }}
 """
 
@@ -115,10 +115,14 @@ def install(trial: Trial, root: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         timed, boot, anacrontab = (Path(scratch, name) for name in ("timed", "boot", "anacrontab"))
         timed.write_text("".join(f"{fields} root probe {name}\n" for name, fields in TIMED.items()))
-        boot.write_text("@reboot root probe boot\n")
+        boot.write_text("PERSISTENT=yes\n# name: daemon\n@reboot root probe boot; sleep infinity\n")
         anacrontab.write_text(ANACRONTAB)
         export(trial, [witnessed, timed, boot, anacrontab], root, "system")
     export(trial, [witnessed], root, "user", "--user")
+
+    # As after an earlier boot.
+    (root / "var/lib/systemd/timers").mkdir(exist_ok=True)
+    (root / "var/lib/systemd/timers/stamp-boot-daemon.timer").touch()
 
 
 def verify(trial: Trial, disk: Disk) -> None:
