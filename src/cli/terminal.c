@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <systemd/sd-login.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -45,18 +46,28 @@ unsigned terminal_columns(void) {
 }
 
 bool terminal_has_colour(void) {
-    int chosen = parse_boolean(getenv("SYSTEMD_COLORS") ?: "");
+    const char *setting = getenv("SYSTEMD_COLORS") ?: "";
+    int chosen = word_in(setting, "16 256") ? 1 : parse_boolean(setting);
 
     if (chosen >= 0)
         return chosen;
     return isempty(getenv("NO_COLOR")) && terminal_columns() > 0 && !streq(getenv("TERM") ?: "dumb", "dumb");
 }
 
+/* Whoever may run us through sudo or pkexec must not get a shell from the pager. */
+static bool pager_must_be_secure(void) {
+    const char *setting = getenv("SYSTEMD_PAGERSECURE");
+    uid_t owner;
+
+    if (setting)
+        return parse_boolean(setting) != 0;
+    return getenv("SUDO_UID") || (sd_pid_get_owner_uid(0, &owner) >= 0 && owner != geteuid());
+}
+
 _noreturn_ static void execute_pager(const char *chosen) {
     (void)setenv("LESS", getenv("SYSTEMD_LESS") ?: "FRSXMK", /* overwrite= */ true);
 
-    /* Whoever may run us through sudo must not get a shell from the pager. */
-    if (getenv("SUDO_UID") && !streq_ptr(getenv("SYSTEMD_PAGERSECURE"), "0"))
+    if (pager_must_be_secure())
         (void)setenv("LESSSECURE", "1", /* overwrite= */ true);
     else if (chosen)
         (void)execl("/bin/sh", "sh", "-c", chosen, NULL);
