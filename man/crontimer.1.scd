@@ -12,7 +12,8 @@ crontimer - preview, check, watch and control cron jobs
 
 The commands that look ahead, and the report of *migrate*, need no privilege and
 no running systemd, and work beside any cron. With the others, root works on all
-jobs and any other user on their own.
+jobs and any other user on their own, through *crontimer-user.socket*, which
+runs *crontimer serve* for each request.
 
 _EXPR_
 	A schedule in quotes, such as *"30 2 \* \* \*"*, perhaps with
@@ -24,8 +25,8 @@ _JOB_
 
 _TIME_
 	*2027-03-14T07:00:00Z*, a time with an offset, a local *2027-03-14 03:00*,
-	*@*_SECONDS_, *now*, *today*, *yesterday*, *tomorrow*, or a span such as
-	*-2h* or *+7d*.
+	today's *03:00*, *@*_SECONDS_, *now*, *today*, *yesterday*, *tomorrow*, or a
+	span such as *-2h* or *+7d*.
 
 _FILE_
 	A crontab, or *-* for standard input.
@@ -83,7 +84,8 @@ what the next two clock changes do to it.
 ## check [FILE...]
 
 Shows errors, and hints at likely mistakes, each with its place and a fix. With
-no file, checks the whole host. Hints alone are no failure.
+no file, checks the whole host, or all that the caller can read and their own
+crontab. Hints alone are no failure.
 
 *--strict*
 	Fail on hints too.
@@ -194,10 +196,6 @@ have this done by themselves.
 *--start*
 	Also start the timers that were stopped, as *crontimer.service* does.
 
-## serve
-
-Answers one request of a user other than root. *crontimer-user.socket* runs it.
-
 # SWITCHING
 
 ## migrate [PACKAGE...]
@@ -236,8 +234,9 @@ call. *run* exits with the job's status.
 	Turn colour off; or, with a boolean, off or on.
 
 *SYSTEMD_PAGER*, *PAGER*, *SYSTEMD_LESS*, *SYSTEMD_PAGERSECURE*
-	The pager, and the options of *less*(1). Under *sudo*(8) it is less in its
-	secure mode, unless *SYSTEMD_PAGERSECURE* is 0.
+	The pager, and the options of *less*(1). It is less in its secure mode if
+	*SYSTEMD_PAGERSECURE* is true; or, without that variable, under *sudo*(8) and
+	in another user's login session.
 
 *PATH*
 	Where *check* looks for a command that is missing from a job's own path.

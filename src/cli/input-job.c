@@ -32,6 +32,12 @@ static bool has_part(const Job *job, const char *text) {
     return *text && (strstr(job->name, text) || strstr(job->command, text));
 }
 
+size_t input_job_stem(const char *text) {
+    const char *end = endswith(text, ".service") ?: endswith(text, ".timer") ?: strrchr(text, ':');
+
+    return end ? (size_t)(end - text) : strlen(text);
+}
+
 int input_find_job(Job *const *jobs, size_t n_jobs, const char *text, const Job **ret) {
     static bool (*const tests[])(const Job *, const char *) = {is_named, is_at, is_labelled, has_part};
 

@@ -16,14 +16,28 @@ static int parse_relative(const char *text, time_t now, time_t *ret) {
     return 0;
 }
 
-static int parse_absolute(const char *text, const Zone *zone, time_t *ret) {
-    static const char *const layouts[] = {"T%H:%M:%S", " %H:%M:%S", "T%H:%M", " %H:%M", ""};
+/* Returns what follows the date, or NULL. A time of day on its own is today's. */
+static const char *parse_day(const char *text, int64_t today, int64_t *ret) {
     struct tm date = {};
 
+    if (strspn(text, DIGITS) > 0 && text[strspn(text, DIGITS)] == ':') {
+        *ret = today;
+        return text;
+    }
+
     /* Our own output starts with the day of the week. */
-    const char *after_date = strptime(text, "%Y-%m-%d", &date) ?: strptime(text, "%a %Y-%m-%d", &date);
-    int64_t day = days_from_date(date.tm_year + 1900, date.tm_mon + 1, date.tm_mday);
-    if (!after_date || date_from_days(day).day != date.tm_mday)
+    const char *rest = strptime(text, "%Y-%m-%d", &date) ?: strptime(text, "%a %Y-%m-%d", &date);
+    *ret = days_from_date(date.tm_year + 1900, date.tm_mon + 1, date.tm_mday);
+    /* strptime() takes 27-03-14 for a day in the year 27. */
+    return *ret >= 0 && date_from_days(*ret).day == date.tm_mday ? rest : NULL;
+}
+
+static int parse_absolute(const char *text, const Zone *zone, int64_t today, time_t *ret) {
+    static const char *const layouts[] = {"T%H:%M:%S", " %H:%M:%S", "T%H:%M", " %H:%M", ""};
+    int64_t day;
+
+    const char *after_date = parse_day(text, today, &day);
+    if (!after_date)
         return -EINVAL;
 
     FOREACH_ARRAY(layout, layouts, ELEMENTSOF(layouts)) {
@@ -56,15 +70,16 @@ static int parse_absolute(const char *text, const Zone *zone, time_t *ret) {
 int input_time(const char *flag, const char *text, const Zone *zone, time_t now, time_t *ret) {
     static const char *const days[] = {"yesterday", "today", "tomorrow"};
     int day = name_lookup(days, ELEMENTSOF(days), text);
+    int64_t today = floor_div(zone_wall(zone, now), SEC_PER_DAY);
     uint64_t seconds;
 
     if (streq(text, "now"))
         *ret = now;
     else if (day >= 0)
-        *ret = zone_instant(zone, (floor_div(zone_wall(zone, now), SEC_PER_DAY) + day - 1) * SEC_PER_DAY);
+        *ret = zone_instant(zone, (today + day - 1) * SEC_PER_DAY);
     else if (*text == '@' && parse_unsigned(text + 1, INSTANT_MAX, &seconds) >= 0)
         *ret = (time_t)seconds;
-    else if (parse_relative(text, now, ret) < 0 && parse_absolute(text, zone, ret) < 0)
+    else if (parse_relative(text, now, ret) < 0 && parse_absolute(text, zone, today, ret) < 0)
         return usage_error(
             "%s takes a time such as 2027-03-14T07:00:00Z, \"2027-03-14 03:00\", yesterday or -2h, not \"%s\".", flag,
             text);

@@ -15,6 +15,9 @@
 /* A host without crontabs, under --root and --dialect. `zone` may be NULL. */
 int input_host(const char *zone, Host **ret);
 
+/* Loads the host's crontabs. A plain user cannot read the spool, and gets their own from crontab(1). */
+int input_crontabs(Host *host);
+
 /* Adds a file, or standard input for "-". `format` may be NULL: then the path tells, or else the content. */
 int input_file(Host *host, const char *path, const char *format);
 
@@ -24,8 +27,8 @@ int input_expression(Host *host, const char *text);
 /* Prints the errors of all crontabs to standard error. Returns EXIT_PROBLEMS if there were any. */
 int input_report_errors(const Host *host);
 
-/* UTC with "Z", a time with an offset, a local date and time, "@SECONDS", "now", "today", "yesterday", "tomorrow", or a
- * span such as "-2h", "+1d" or "2h ago". */
+/* UTC with "Z", a time with an offset, a local date, time or both, "@SECONDS", "now", "today", "yesterday", "tomorrow",
+ * or a span such as "-2h", "+1d" or "2h ago". */
 int input_time(const char *flag, const char *text, const Zone *zone, time_t now, time_t *ret);
 
 int input_count(const char *flag, const char *text, uint64_t max, uint64_t *ret);
@@ -33,3 +36,5 @@ int input_count(const char *flag, const char *text, uint64_t max, uint64_t *ret)
 /* By its name, with or without a unit's suffix; by FILE:LINE; or by any part of its name or command that no other job
  * has. */
 int input_find_job(Job *const *jobs, size_t n_jobs, const char *text, const Job **ret);
+/* How much of the start of `text` stands in the name, file, label or command of every job that it fits. */
+size_t input_job_stem(const char *text);

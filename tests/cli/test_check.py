@@ -51,6 +51,10 @@ RAISED = [
     ("bash-syntax", '0 4 * * * job "${a//b/c}"'),
     ("bash-syntax", "0 4 * * * job /tmp/{a,b}"),
     ("bash-syntax", "0 4 * * * job <(other)"),
+    ("pasted-text", "0 4 * * * job\u00a0--all"),
+    ("pasted-text", "0 4 * * * job \u2013all"),
+    ("pasted-text", "0 4 * * * job --title=\u201cmy title\u201d"),
+    ("pasted-text", "TITLE=\u201cmy title\u201d"),
     ("tz-variable", "TZ=Asia/Tokyo\n0 4 * * * job\n0 5 * * * job"),
     ("unexpanded-variable", "PATH=$PATH:/opt/bin"),
     ("unexpanded-variable", "A=/srv\nB=${A}/log"),
@@ -87,6 +91,7 @@ QUIET = [
     "TZ=Asia/Tokyo\nCRON_TZ=Asia/Tokyo\n0 4 * * * job",
     "TZ=Asia/Tokyo\n*/5 * * * * job",
     "PASSWORD=pa$word$(",
+    "0 4 * * * job '\u201ca\u00a0b\u201d' 1990\u20132000 \u2013 it\u2019s # \u201cwhy\u201d",
     "@reboot job",
 ]
 
@@ -112,6 +117,10 @@ def test_comment_silences_the_next_line_only(check, newline):
 
 def test_sh_is_bash_for_cronie(check):
     assert check("0 4 * * * job &>/dev/null", "--dialect", "cronie") == []
+
+
+def test_a_file_that_cannot_be_read_is_an_error(crontimer, tmp_path):
+    assert crontimer("check", tmp_path / "none", status=1).stdout == "0 jobs, 1 error.\n"
 
 
 def test_unknown_id_is_a_wrong_call(crontimer):

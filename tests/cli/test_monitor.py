@@ -1,19 +1,16 @@
 """list, history and status on a tree of crontabs, ledgers and journals. The VM scenarios cover a live host."""
 
-import fcntl
-import os
-import pty
 import re
 import shutil
 import struct
 import subprocess
-import termios
 import time
 import unicodedata
 from pathlib import Path
 
 import pytest
 from conftest import CHECKOUT
+from terminal import on_terminal
 
 JOURNAL_REMOTE = Path("/lib/systemd/systemd-journal-remote")
 MACHINE = "5f0c2e9a7b1d4c38a6e4d2b09c817f35"
@@ -83,20 +80,6 @@ def last_run(slot, result="success", status=0):
     return f"last {slot} 0 timer 99 {slot * 10**6} 1000 5000000 {result} {status} 0"
 
 
-def on_terminal(crontimer, columns, *arguments, **variables):
-    reader, writer = pty.openpty()
-    fcntl.ioctl(writer, termios.TIOCSWINSZ, struct.pack("4H", 50, columns, 0, 0))
-    command = [crontimer.path, *map(str, arguments), "--no-pager"]
-    output = b""
-    with subprocess.Popen(command, stdout=writer, env={"TERM": "xterm", "LANG": "C.UTF-8", **variables}):
-        os.close(writer)
-        with pytest.raises(OSError):  # how a terminal ends
-            while True:
-                output += os.read(reader, 65536)
-    os.close(reader)
-    return output.decode().replace("\r\n", "\n")
-
-
 def slots(history):
     return [run["slot"] for run in history["runs"]]
 
@@ -129,6 +112,34 @@ def test_status_of_a_failure(crontimer, host, result):
     assert (problem["kind"], problem["job"], problem["line"]) == ("failed", "cron-t-b", 4)
     assert "cron-t-b" in problem["advice"]
     assert "No problems" in crontimer("status", "--root", host, "t:2").stdout
+
+
+def test_status_leads_to_the_cause(crontimer, host):
+    host.write("etc/cron.d/u", "# name: c\n0 * * * * carol true\n")
+    host.write("etc/cron.d/my.job", "0 * * * * root true\n")
+    host.write("etc/cron.d/t.dpkg-old", "0 * * * * root true\n")
+    write_ledger(host, "cron-t-a", last_run(BASE, "failure", 127))
+    write_ledger(host, "cron-t-b", last_run(BASE, "refused"))
+    write_ledger(host, "cron-u-c", last_run(BASE, "refused"))
+    report = crontimer.json("status", "--root", host, "--dialect", "debian", status=1)
+    not_found, by_pam, no_user = report["problems"]
+    assert "crontimer check" in not_found["advice"] and "journalctl" in by_pam["advice"]
+    assert no_user["message"].endswith("there is no user carol.")
+    assert [(note["kind"], note["file"]) for note in report["notes"]] == [("ignored", "/etc/cron.d/my.job")]
+
+
+@pytest.mark.parametrize("command", ["list", "status"])
+def test_a_terminal_gets_the_command(crontimer, host, command):
+    write_ledger(host, "cron-t-b", last_run(BASE, "failure", 1))
+    assert " $ false\n" in on_terminal(crontimer, 60, command, "--root", host, "--no-pager")
+    assert "false" not in crontimer("status", "--root", host, status=1).stdout
+
+
+def test_many_notes_of_a_kind_are_folded(crontimer, host):
+    for n in range(5):
+        host.write(f"etc/cron.d/job.{n}", "")
+    text = crontimer("status", "--root", host, "--dialect", "debian").stdout
+    assert text.count("/etc/cron.d/job.") == 3 and "and 2 more" in text
 
 
 def test_bad_lines_are_counted_up_to_a_limit(crontimer, host):
@@ -180,6 +191,23 @@ def test_history_finds_downtime_that_was_recorded_later(crontimer, host, journal
     journal.write()
     during = ("--since", utc(BASE + HOUR), "--until", utc(BASE + 2 * HOUR))
     assert [run["reason"] for run in crontimer.json("history", "--root", host, "t:2", *during)["runs"]] == ["downtime"]
+
+
+def test_history_in_words(crontimer, host, journal):
+    run = {"job": "cron-t-a", "user": "root", "slot": utc(BASE), "run_id": "first", "duration_usec": 90 * 10**6}
+    journal.add(BASE + 90, "FINISHED", result="signal", signal=9, tries=3, memory_peak=3 << 29, trigger="manual", **run)
+    journal.add(BASE + 1, "OUTPUT", run_id="first", message="said")
+    skip = {"slot": utc(BASE + HOUR), "last_slot": utc(BASE + 2 * HOUR), "reason": "paused"}
+    journal.add(BASE + 2 * HOUR, "SKIPPED", job="cron-t-a", **skip)
+    journal.write()
+
+    text = crontimer("history", "--root", host, "t:2").stdout
+    assert "x.  0 ok, 1 failed (x), 1 skipped (.)" in text
+    assert re.search(r"1min 30s +- +1\.5G +signal 9, manual, try 3\n.* skipped: paused, to ", text)
+    assert "earlier runs" in crontimer("history", "--root", host, "t:2", "-n1").stdout
+    output = crontimer("history", "--root", host, "t:2", "--output", "-n2").stdout
+    assert re.fullmatch(r"-- .*: signal 9, manual, try 3 --\nsaid\n-- .*; no output --\n", output)
+    assert "No failure is on record" in crontimer("history", "--root", host, "t:4", "--failed").stderr
 
 
 def test_history_joins_the_ledger_and_the_journal(crontimer, host, journal):
@@ -281,7 +309,7 @@ def test_reports_fit_the_terminal_and_stay_text(crontimer, host, journal, column
         journal.run("cron-x-odd", BASE + hour * HOUR, seconds=hour * 1000, status=hour % 2)
     journal.write()
 
-    arguments = (*command.split(), "--root", host)
+    arguments = (*command.split(), "--root", host, "--no-pager")
     plain = on_terminal(crontimer, columns, *arguments, NO_COLOR="1")
     assert "cron-x-odd" in plain
     for line in plain.split("\n"):

@@ -39,6 +39,16 @@ def test_forms_of_a_time(crontimer, after, expected):
     assert starts(crontimer, "* * * * *", "--zone", "America/New_York", "--from", after, "-n1") == [expected]
 
 
+def test_a_time_of_day_is_todays(crontimer):
+    [midnight], [noon] = (starts(crontimer, "* * * * *", "--zone=UTC", "-n1", "--from", t) for t in ("today", "12:00"))
+    assert noon == midnight.replace("T00", "T12")
+
+
+def test_the_help_leaves_out_what_only_units_run(crontimer):
+    assert "serve" not in crontimer("--help").stdout
+    assert "Only crontimer-user.socket" in crontimer("serve", input="", status=2).stderr
+
+
 def test_relative_times_are_in_order(crontimer):
     words = ["-3d", "yesterday", "now", "+2d"]
     found = [starts(crontimer, "* * * * *", f"--from={word}", "-n1")[0] for word in words]
@@ -58,7 +68,12 @@ def test_relative_times_are_in_order(crontimer):
         (["next", "@daily", "--root", "/nonexistent"], "not a directory"),
         (["next", "--file", "-", "--format", "yaml"], "--format takes"),
         (["next", "--colour"], "takes no option --colour"),
+        (["next", "@daily", "--from", "27-03-14"], "--from takes a time"),
+        (["next", "@daily", "--from", "25:00"], "--from takes a time"),
         (["nxet"], "no command"),
+        (["--root", "/", "nxet"], 'no command "nxet"'),
+        (["--json"], "None of that is a command"),
+        ([], "Usage:"),
     ],
 )
 def test_a_wrong_call_exits_2(crontimer, arguments, message):

@@ -195,6 +195,33 @@ TEST(a_job_that_follows_its_last_run_can_be_missed) {
     assert_found(&world, MINUTES(16), "missed");
 }
 
+TEST(a_boot_job_is_missed_while_its_start_is_pending) {
+    WORLD("@reboot true\n");
+
+    assert_found(&world, MINUTES(5), "");
+    world.standing.start_pending = true;
+    assert_found(&world, MINUTES(0) - 1, "");
+    assert_found(&world, MINUTES(0), "missed");
+
+    world.standing.ledger = (Ledger){.boot = world.boot, .taken = 1};
+    assert_found(&world, MINUTES(5), "");
+    boot(&world, MINUTES(10));
+    assert_found(&world, MINUTES(11), "missed");
+}
+
+TEST(an_anacrontab_job_is_missed_after_its_time_on_a_due_day) {
+    WORLD("30 12 * * * true\n");
+    Schedule *schedule = &world.crontab->jobs->schedule;
+
+    schedule->class = SCHEDULE_PERIODIC;
+    schedule->period_days = 1;
+    schedule->due_day = NOON / SEC_PER_DAY;
+    assert_found(&world, MINUTES(30), "");
+    assert_found(&world, MINUTES(31), "missed");
+    schedule->due_day++;
+    assert_found(&world, MINUTES(31), "");
+}
+
 TEST(a_character_that_is_split_between_packets_is_held_back) {
     static const char text[] = "aé日😀";
     static const size_t held[] = {0, 0, 1, 0, 1, 2, 0, 1, 2, 3, 0};
@@ -214,6 +241,8 @@ int main(void) {
         cmocka_unit_test(a_slot_that_comes_round_again_is_doubled),
         cmocka_unit_test(time_that_the_clock_jumped_over_is_no_fault),
         cmocka_unit_test(a_job_that_follows_its_last_run_can_be_missed),
+        cmocka_unit_test(a_boot_job_is_missed_while_its_start_is_pending),
+        cmocka_unit_test(an_anacrontab_job_is_missed_after_its_time_on_a_due_day),
         cmocka_unit_test(a_character_that_is_split_between_packets_is_held_back),
     };
 

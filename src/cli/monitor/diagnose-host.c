@@ -64,6 +64,9 @@ static void check_lines(const Checkup *c, const Crontab *crontab) {
     unsigned n = 0;
 
     FOREACH_ARRAY(diagnostic, crontab->diagnostics, crontab->n_diagnostics) {
+        if (streq_ptr(diagnostic->id, "ignored-file"))
+            diagnosis_add(c->diagnosis, KIND_IGNORED, (Place){.file = diagnostic->path}, diagnostic->fix,
+                          "Not loaded: %s.", diagnostic->cause);
         if (diagnostic->severity != SEVERITY_ERROR)
             continue;
         if (++n > LINES_PER_FILE_MAX) {
@@ -161,7 +164,7 @@ static void check_removals(const Checkup *c, Reader *reader) {
         else
             diagnosis_add(c->diagnosis, KIND_VANISHED, place,
                           "Restore the file. If it was meant to go, this passes after a day.",
-                          "Its crontab disappeared on %s.", when.text);
+                          "Its crontab was found missing on %s.", when.text);
     }
 }
 

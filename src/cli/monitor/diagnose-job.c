@@ -69,6 +69,17 @@ static void check_day(const Case *c, time_t armed) {
         report_slots(c, KIND_MISSED, MISSED_ADVICE, start, start, MISSED_CAUSE);
 }
 
+/* A line that came after the boot was not asked to start, and so is not pending. */
+static void check_boot(const Case *c) {
+    const Overview *overview = c->overview;
+    bool started = sd_id128_equal(c->ledger->boot, overview->boot) && c->ledger->taken != 0;
+
+    if (c->standing->start_pending && !started && !overview->applying &&
+        overview->now.monotonic - c->standing->arming->since.monotonic >= c->grace * USEC_PER_SEC)
+        report(c, KIND_MISSED, "Something holds back its service. To see what: systemctl status JOB.service",
+               "It has not started in this boot.");
+}
+
 /* Starts of which there is no record at all. */
 static void check_unrecorded(const Case *c) {
     const Schedule *schedule = &c->job->schedule;
@@ -78,7 +89,9 @@ static void check_unrecorded(const Case *c) {
         check_slots(c, armed);
     else if (schedule->class == SCHEDULE_PERIODIC)
         check_day(c, armed);
-    else if (schedule->class == SCHEDULE_AFTER_RUN) {
+    else if (schedule->class == SCHEDULE_BOOT)
+        check_boot(c);
+    else {
         time_t overdue = standing_idle(c->overview, c->standing) / USEC_PER_SEC - schedule->period;
 
         if (overdue >= c->grace)
@@ -192,6 +205,15 @@ static void check_start(const Case *c, bool held_up) {
                "The run for %s started %s late.", due.text, format_duration(run->lateness).text);
 }
 
+static const char *advice_on_failure(const Run *run) {
+    if (run->result == RESULT_REFUSED)
+        return "For the reason: journalctl -u JOB.service";
+    /* The shell's own: a syntax error, and a program that cannot be run or found. */
+    if (run->result == RESULT_FAILURE && (run->status == 2 || run->status == 126 || run->status == 127))
+        return "crontimer check may know why. For its output: crontimer history --output JOB";
+    return "For its output: crontimer history --output JOB";
+}
+
 static void check_end(const Case *c) {
     const Run *run = standing_last_run(c->standing);
 
@@ -203,11 +225,11 @@ static void check_end(const Case *c) {
     if (run->result == RESULT_INTERRUPTED)
         report(c, KIND_INTERRUPTED, "Check what it left half done. To run it now: crontimer run JOB",
                "The run of %s was cut off: the power failed, or its runner was killed.", local_start(c, run).text);
+    else if (c->standing->user_unknown)
+        report(c, KIND_FAILED, "Create the user, or correct the line.",
+               "The run of %s did not start: there is no user %s.", local_start(c, run).text, c->job->user);
     else
-        report(c, KIND_FAILED,
-               run->result == RESULT_REFUSED ? "For the reason: journalctl -u JOB.service"
-                                             : "For its output: crontimer history --output JOB",
-               "The run of %s %s.", local_start(c, run).text, outcome);
+        report(c, KIND_FAILED, advice_on_failure(run), "The run of %s %s.", local_start(c, run).text, outcome);
 }
 
 static bool is_for_newest_slot(const Ledger *ledger, const Run *run) {

@@ -23,6 +23,7 @@ typedef enum Kind {
     KIND_SKIPPED,
     KIND_PAUSED,
     KIND_REMOVED,
+    KIND_IGNORED,
     N_KINDS,
 } Kind;
 

@@ -13,7 +13,6 @@
 
 /* Less of a column is of no use. */
 #define SCHEDULE_WIDTH_MIN 40
-#define COMMAND_WIDTH_MIN 24
 
 int answer_list(const Viewer *viewer, const Query *query, Answer *answer) {
     _cleanup_(overview_done) Overview overview = OVERVIEW_EMPTY;
@@ -117,7 +116,7 @@ static void print_wide(const json_t *jobs, const Zone *zone, bool commands) {
     table_print(table);
 }
 
-/* Two lines for each job. */
+/* Three lines for each job. */
 static void print_narrow(const json_t *jobs, const Zone *zone, Widths widths) {
     int name_width = MIN(widths.name, MAX((int)terminal_columns() - widths.next - widths.last - 2 * GAP, 0));
     const json_t *job;
@@ -138,6 +137,7 @@ static void print_narrow(const json_t *jobs, const Zone *zone, Widths widths) {
         printf("%-*s  %s%-*s%s  %s%s%s\n", name_width, name, ansi(next.colour ?: ""), widths.next, next.value.text,
                ansi(ANSI_NORMAL), ansi(last.colour ?: ""), last.value.text, ansi(ANSI_NORMAL));
         view_paragraph("", GAP, ANSI_DIM, details);
+        view_command(job, GAP);
     }
 }
 
@@ -151,6 +151,8 @@ static void print_list(const json_t *jobs) {
         print_narrow(jobs, zone, widths);
     else
         print_wide(jobs, zone, /* commands= */ !view_is_narrower(fixed + widths.schedule + COMMAND_WIDTH_MIN));
+    if (!common.root && json_is_null(json_object_get(json_array_get(jobs, 0), "state")))
+        log_info("crontimer has scheduled nothing here: these are the lines of the crontabs.");
 }
 
 static int list_run(int n_operands, char **operands) {

@@ -10,10 +10,12 @@
 #include "cli/command.h"
 #include "cli/monitor/overview.h"
 #include "cli/monitor/record.h"
+#include "cli/users.h"
 #include "config.h"
 #include "crontab/names.h"
 #include "record/hold.h"
 #include "record/ledger-file.h"
+#include "record/request.h"
 #include "schedule/words.h"
 #include "unit/manager.h"
 #include "unit/text.h"
@@ -104,8 +106,19 @@ static int find_stopped_timers(Overview *overview, const Map *by_name) {
     return 0;
 }
 
+static void read_state(Standing *standing, Users *users) {
+    const Job *job = standing->job;
+
+    int r = ledger_peek(common.root, job->name, &standing->ledger);
+    standing->ledger_damaged = r < 0 && r != -ENOENT && r != -EACCES;
+    standing->start_pending = standing->arming && job->schedule.class == SCHEDULE_BOOT && request_is_pending(job->name);
+    standing->user_unknown =
+        standing->ledger.last.result == RESULT_REFUSED && users_have(users, common.root, job->user) == 0;
+}
+
 int overview_take(Overview *overview, const Viewer *viewer, const char *job) {
     _cleanup_(map_done) Map by_name = {};
+    _cleanup_(users_done) Users users = {};
     Roster *roster = &overview->roster;
     const Job *only = NULL;
 
@@ -126,8 +139,7 @@ int overview_take(Overview *overview, const Viewer *viewer, const char *job) {
 
         standing->job = only ?: roster->jobs[i];
         standing->arming = roster_arming(roster, standing->job);
-        int r = ledger_peek(common.root, standing->job->name, &standing->ledger);
-        standing->ledger_damaged = r < 0 && r != -ENOENT && r != -EACCES;
+        read_state(standing, &users);
         *map_slot(&by_name, standing->job->name) = standing;
     }
     find_pauses(overview, &by_name);

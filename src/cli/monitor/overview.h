@@ -23,6 +23,8 @@ typedef struct Standing {
     Ledger ledger;
     bool ledger_damaged;
     bool paused, timer_stopped;
+    bool start_pending; /* for @reboot: no runner has taken the request that `apply` left */
+    bool user_unknown;  /* only looked up after a refusal */
     const char *masked; /* the suffix of its masked unit */
 } Standing;
 

@@ -54,7 +54,7 @@ static int open_recent(sd_journal **ret) {
     _cleanup_free_ char *pattern =
         xasprintf("{/run,/var}/log/journal/" SD_ID128_FORMAT_STR "/system*.journal{,~}", SD_ID128_FORMAT_VAL(machine));
     if (glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &found) != 0)
-        return 0;
+        return -ENOENT;
     FOREACH_ARRAY(path, found.gl_pathv, found.gl_pathc) {
         struct stat st;
 
@@ -62,25 +62,29 @@ static int open_recent(sd_journal **ret) {
             ARRAY_APPEND(files, n, ((JournalFile){*path, st.st_mtime, strchr(*path, '@')}));
     }
     if (n == 0)
-        return 0;
+        return -ENOENT;
 
     qsort(files, n, sizeof *files, compare_newest_first);
     for (size_t i = 0; i < MIN(n, RECENT_FILES); i++)
         paths[i] = files[i].path;
+    return sd_journal_open_files(ret, paths, 0);
+}
 
-    /* One damaged file fails the whole list, so drop the oldest until it opens. */
-    for (size_t i = MIN(n, RECENT_FILES); (r = sd_journal_open_files(ret, paths, 0)) < 0 && i > 1;)
-        paths[--i] = NULL;
-    return r;
+static int open_journal(sd_journal **ret, Reach reach) {
+    int flags = reach == REACH_USERS ? 0 : SD_JOURNAL_SYSTEM;
+
+    if (common.root)
+        return sd_journal_open_directory(ret, common.root, flags | SD_JOURNAL_OS_ROOT);
+    /* A list of files fails as a whole if one is damaged, or is rotated just then. */
+    if (reach == REACH_RECENT && open_recent(ret) >= 0)
+        return 0;
+    return sd_journal_open(ret, flags | SD_JOURNAL_LOCAL_ONLY);
 }
 
 int reader_open(Reader *reader, Reach reach) {
-    int flags = reach == REACH_USERS ? 0 : SD_JOURNAL_SYSTEM;
-    int r = common.root ? sd_journal_open_directory(&reader->journal, common.root, flags | SD_JOURNAL_OS_ROOT)
-            : reach == REACH_RECENT ? open_recent(&reader->journal)
-                                    : sd_journal_open(&reader->journal, flags | SD_JOURNAL_LOCAL_ONLY);
+    int r = open_journal(&reader->journal, reach);
 
-    if (r >= 0 && reader->journal)
+    if (r >= 0)
         r = sd_journal_set_data_threshold(reader->journal, 0);
     return r < 0 ? log_errno(r, "Cannot open the journal") : 0;
 }
@@ -99,7 +103,7 @@ void reader_done(Reader *reader) {
 static void add_match(Reader *reader, const char *name, const char *value) {
     _cleanup_free_ char *match = xasprintf("%s%s", name, value);
 
-    if (reader->journal && sd_journal_add_match(reader->journal, match, strlen(match)) < 0)
+    if (sd_journal_add_match(reader->journal, match, strlen(match)) < 0)
         out_of_memory();
 }
 
@@ -133,8 +137,6 @@ bool reader_previous(Reader *reader, usec_t since) {
     size_t size;
 
     forget_entry(reader);
-    if (!reader->journal)
-        return false;
 
     int r = reader->searching ? 0 : sd_journal_seek_tail(reader->journal);
     reader->searching = true;
@@ -146,8 +148,9 @@ bool reader_previous(Reader *reader, usec_t since) {
         return false;
 
     reader->time = (usec_t)time;
-    SD_JOURNAL_FOREACH_DATA(reader->journal, data, size)
-    keep_field(reader, data, size);
+    SD_JOURNAL_FOREACH_DATA(reader->journal, data, size) {
+        keep_field(reader, data, size);
+    }
     return true;
 }
 

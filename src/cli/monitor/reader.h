@@ -33,7 +33,7 @@ typedef enum JournalField {
 } JournalField;
 
 typedef struct Reader {
-    sd_journal *journal; /* NULL if there is none */
+    sd_journal *journal;
     bool searching;
     usec_t time; /* of the current entry */
     char *fields[N_JOURNAL_FIELDS];

@@ -69,6 +69,14 @@ static const char *name_now(const Recall *recall, const char *then) {
                           recall->reader.time - reader_number(&recall->reader, JOURNAL_DURATION, 0));
 }
 
+static int load_renamed(Recall *recall) {
+    roster_done(&recall->roster);
+
+    int status = roster_load(&recall->roster, recall->viewer, ROSTER_READ, recall->name);
+    recall->job = find_by_name(&recall->roster, recall->name);
+    return status;
+}
+
 /* A job that is gone, or has another name by now, is still known by its full name. */
 static int choose_job(Recall *recall, const char *text) {
     recall->job = find_by_name(&recall->roster, text);
@@ -77,8 +85,7 @@ static int choose_job(Recall *recall, const char *text) {
         reader_match(&recall->reader, JOURNAL_JOB, text);
         if (reader_previous(&recall->reader, 0)) {
             recall->name = name_now(recall, text);
-            recall->job = find_by_name(&recall->roster, recall->name);
-            return EXIT_SUCCESS;
+            return load_renamed(recall);
         }
     }
 

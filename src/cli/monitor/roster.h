@@ -33,8 +33,8 @@ typedef enum RosterUse {
     ROSTER_ACT,  /* only scheduled jobs count */
 } RosterUse;
 
-/* These report their own failure, and return an exit status. If `wanted` is the full name of a job, the others may be
- * left out. */
+/* These report their own failure, and return an exit status. The jobs that `wanted` does not fit may be left
+ * out. */
 int roster_load(Roster *roster, const Viewer *viewer, RosterUse use, const char *wanted);
 int roster_find(const Roster *roster, const char *text, const Job **ret);
 /* Also refuses a job that the viewer may not act on. */

@@ -88,7 +88,7 @@ static void print_advice(const char *advice) {
     printf("%*s%s\n", view_is_narrower(INDENT + (int)strlen(command)) ? 0 : INDENT, "", command);
 }
 
-static void print_finding(const json_t *finding, const char *colour) {
+static void print_finding(const json_t *finding, const Map *jobs, const char *colour) {
     const char *job = get_text(finding, "job");
     _cleanup_free_ char *place = view_place(finding);
     _cleanup_free_ char *subject = *job ? xasprintf("%s (%s)", job, place) : xstrdup(*place ? place : "this host");
@@ -96,14 +96,21 @@ static void print_finding(const json_t *finding, const char *colour) {
         xasprintf("%s%-*s%s", ansi(colour), INDENT, get_text(finding, "kind"), ansi(ANSI_NORMAL));
 
     view_paragraph(label, INDENT, ANSI_BOLD, subject);
+    view_command(map_get(jobs, job), INDENT);
     view_paragraph("", INDENT, NULL, get_text(finding, "message"));
     print_advice(get_text(finding, "advice"));
     (void)putchar('\n');
 }
 
-static void print_findings(const json_t *report) {
-    const json_t *finding;
+static void print_findings(const json_t *report, bool with_commands) {
+    const json_t *all_jobs = with_commands ? json_object_get(report, "jobs") : NULL, *finding;
+    _cleanup_(map_done) Map jobs = {};
+    json_t *job;
     size_t i;
+
+    json_array_foreach(all_jobs, i, job) {
+        *map_slot(&jobs, get_text(job, "job")) = job;
+    }
 
     for (Kind kind = 0; kind < N_KINDS; kind++) {
         bool problem = kind < N_PROBLEM_KINDS;
@@ -112,7 +119,7 @@ static void print_findings(const json_t *report) {
 
         json_array_foreach(findings, i, finding) {
             if (streq(get_text(finding, "kind"), kind_to_string(kind)) && (problem || ++n <= NOTES_OF_A_KIND_MAX))
-                print_finding(finding, problem ? ANSI_RED : ANSI_YELLOW);
+                print_finding(finding, &jobs, problem ? ANSI_RED : ANSI_YELLOW);
         }
         if (n > NOTES_OF_A_KIND_MAX)
             printf("%-*sand %zu more; --json has them all\n\n", INDENT, kind_to_string(kind), n - NOTES_OF_A_KIND_MAX);
@@ -125,7 +132,7 @@ static void print_report(const json_t *report, size_t n_problems, bool one_job) 
     pager_open();
     if (one_job)
         print_job(json_array_get(jobs, 0));
-    print_findings(report);
+    print_findings(report, /* with_commands= */ !one_job);
 
     if (!one_job)
         printf("%zu job%s. ", json_array_size(jobs), plural(json_array_size(jobs)));

@@ -89,6 +89,15 @@ static size_t line_length(const char *text, size_t room) {
     return room - output_unfinished(text, room) ?: room;
 }
 
+void view_command(const json_t *job, int indent) {
+    const char *command = get_text(job, "command");
+    char line[256];
+
+    if (*command && (int)terminal_columns() >= indent + COMMAND_WIDTH_MIN)
+        printf("%*s$ %s\n", indent, "",
+               text_printable_into(command, line, MIN(terminal_columns() - (unsigned)indent - 1, sizeof line)));
+}
+
 void view_paragraph(const char *label, int indent, const char *colour, const char *text) {
     _cleanup_free_ char *printable = text_printable(text);
     size_t room = (int)terminal_columns() > indent ? terminal_columns() - (unsigned)indent : strlen(printable);

@@ -5,6 +5,9 @@
 
 #include "cli/json.h"
 
+/* Less of a command is of no use. */
+#define COMMAND_WIDTH_MIN 24
+
 /* These take NULL for an object, and give "" or -1 for what is missing. */
 const char *get_text(const json_t *object, const char *key);
 int64_t get_number(const json_t *object, const char *key);
@@ -24,5 +27,7 @@ const char *view_colour(const json_t *run);
 /* "FILE:LINE", or as much of it as there is. */
 char *view_place(const json_t *object);
 
+/* On a terminal, prints as much of the job's command as fits on a line. What goes to a mail or a log gets none. */
+void view_command(const json_t *job, int indent);
 /* Prints `text` after a label that fills `indent` columns, made printable and wrapped to the terminal. */
 void view_paragraph(const char *label, int indent, const char *colour, const char *text);

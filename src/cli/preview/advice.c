@@ -14,6 +14,7 @@ static const char *const hint_ids[N_HINTS] = {
     [HINT_SHORT_MONTH] = "short-month",
     [HINT_BARE_PERCENT] = "bare-percent",
     [HINT_BASH_SYNTAX] = "bash-syntax",
+    [HINT_PASTED_TEXT] = "pasted-text",
     [HINT_TZ_VARIABLE] = "tz-variable",
     [HINT_UNEXPANDED_VARIABLE] = "unexpanded-variable",
     [HINT_COMMAND_NOT_FOUND] = "command-not-found",

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "base/log.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "cli/json.h"
@@ -63,6 +62,7 @@ static void check_job(Check *check, Advice *advice, const Job *job, Origin origi
     hints_on_clock_changes(advice, job, check->survey.host->now);
     hints_on_percent(advice, job, &line);
     hints_on_bash_syntax(advice, job, &line);
+    hints_on_pasted_text(advice, job, &line);
     hints_on_native_timers(advice, &check->survey, job, &line);
 
     /* With the columns out of place, the first word is not the program. */
@@ -120,15 +120,15 @@ static int check_run(int n_operands, char **operands) {
     if (status != EXIT_SUCCESS)
         return status;
 
-    if (n_operands == 0 && host_load(host) < 0)
-        status = EXIT_PROBLEMS;
+    if (n_operands == 0)
+        check.n_errors += input_crontabs(host) != EXIT_SUCCESS;
     FOREACH_ARRAY(file, operands, n_operands) {
         files[host->n_crontabs] = *file;
 
-        int one = input_file(host, *file, subject.format);
-        if (one == EXIT_USAGE)
-            return one;
-        status = MAX(status, one);
+        status = input_file(host, *file, subject.format);
+        if (status == EXIT_USAGE)
+            return status;
+        check.n_errors += status != EXIT_SUCCESS;
     }
 
     pager_open();
@@ -140,9 +140,7 @@ static int check_run(int n_operands, char **operands) {
         stream_end(&check.stream);
     else
         print_summary(&check, host->n_jobs);
-    if (host->partly_hidden)
-        log_info("Only root can read the other crontabs. For your own: crontab -l | crontimer check -");
-    return check.n_errors > 0 || (arg_strict && check.n_hints > 0) ? EXIT_PROBLEMS : status;
+    return check.n_errors > 0 || (arg_strict && check.n_hints > 0) ? EXIT_PROBLEMS : EXIT_SUCCESS;
 }
 
 const Command check_command = {

@@ -231,7 +231,7 @@ static int explain_run(int n_operands, char **operands) {
     if (subject.file)
         status = input_file(host, subject.file, subject.format);
     else if (named)
-        (void)host_load(host); /* the job may well be in a file that could be read */
+        (void)input_crontabs(host); /* the job may well be in a file that could be read */
     else
         status = input_expression(host, operands[0]);
     if (status != EXIT_SUCCESS)
@@ -244,13 +244,13 @@ static int explain_run(int n_operands, char **operands) {
         return status;
     }
 
-    if (!named)
+    if (named)
+        status = input_find_job(host->jobs, host->n_jobs, operands[0], &job);
+    else
         job = host->jobs[0];
-    else if ((status = input_find_job(host->jobs, host->n_jobs, operands[0], &job)) != EXIT_SUCCESS) {
-        if (host->partly_hidden)
-            log_info("Only root can read the other crontabs. For your own: crontab -l | crontimer explain --file -");
+    if (status != EXIT_SUCCESS)
         return status;
-    }
+
     pager_open();
     print_one(host, job, named);
     return EXIT_SUCCESS;

@@ -175,3 +175,30 @@ void hints_on_bash_syntax(Advice *advice, const Job *job, const ShellLine *line)
                 "%.*s needs bash, but the job's shell is %s", (int)MIN(found.length, 40), job->command + found.offset,
                 job_shell_name(job));
 }
+
+void hints_on_pasted_text(Advice *advice, const Job *job, const ShellLine *line) {
+    /* Within a word, a dash or quote may well belong to a file's name. */
+    static const struct {
+        const char *text, *name, *instead;
+        bool starts_word;
+    } lookalikes[] = {
+        {"\u00a0", "no-break space", "a plain space"}, {"\u202f", "no-break space", "a plain space"},
+        {"\u200b", "zero-width space", "nothing"},     {"\u201c", "curly quote", "\"", true},
+        {"\u201e", "curly quote", "\"", true},         {"\u2018", "curly quote", "'", true},
+        {"\u2013", "long dash", "- or --", true},      {"\u2014", "long dash", "- or --", true},
+    };
+    _cleanup_(bare_done) Bare bare = strip_quoted(job->command, line);
+
+    for (const char *text = bare.outside_all, *p = text; *(p += strcspn(p, "\xc2\xe2")); p++)
+        FOREACH_ARRAY(found, lookalikes, ELEMENTSOF(lookalikes)) {
+            const char *rest = startswith(p, found->text);
+
+            if (!rest || (found->starts_word && ((p > text && !strchr(BLANKS "=", p[-1])) || strchr(BLANKS, *rest))))
+                continue;
+
+            _cleanup_free_ char *fix = xasprintf("Put %s in its place, or quotes around it.", found->instead);
+            advice_hint(advice, HINT_PASTED_TEXT, place_in_command(job, (size_t)(p - text), (size_t)(rest - p)), fix,
+                        "this is a %s, as from a web page, which counts as a letter of the word", found->name);
+            return;
+        }
+}

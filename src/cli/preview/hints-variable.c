@@ -108,6 +108,9 @@ void hints_on_variables(Advice *advice, const Lines *lines, time_t now) {
             zone_assignment = assignment;
             zone = zone_of_value(assignment.value);
         }
+        if (startswith(assignment.value, "\u201c") || startswith(assignment.value, "\u2018"))
+            advice_hint(advice, HINT_PASTED_TEXT, place_in_line(lines, line, assignment.value, strlen("\u201c")),
+                        "Put plain quotes in their place.", "curly quotes stay in the value of %.40s", name);
         /* cronie expands the mail addresses, and bash its start-up file. */
         if (!word_in(name, crontab->source.dialect == DIALECT_CRONIE ? "BASH_ENV MAILTO MAILFROM" : "BASH_ENV"))
             hint_unexpanded(advice, lines, &assignment, &assigned);

@@ -13,6 +13,7 @@ void hints_on_fields(Advice *advice, const Job *job);
 void hints_on_clock_changes(Advice *advice, const Job *job, time_t now);
 void hints_on_percent(Advice *advice, const Job *job, const ShellLine *line);
 void hints_on_bash_syntax(Advice *advice, const Job *job, const ShellLine *line);
+void hints_on_pasted_text(Advice *advice, const Job *job, const ShellLine *line);
 void hints_on_variables(Advice *advice, const Lines *lines, time_t now);
 
 /* What the other rules have learnt of the host. Start with `host` alone. */

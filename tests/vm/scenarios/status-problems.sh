@@ -25,6 +25,8 @@ setup() {
 0 12 * * * root true
 # name: dropped
 0 12 * * * root true
+# name: unbooted
+@reboot root true
 61 * * * * root true
 CRON_GRACE=2m
 # name: stuck
@@ -37,6 +39,7 @@ EOF
     printf '# name: his\n0 12 * * * false\nnonsense\n' | put /var/spool/cron/crontabs/bob 600 bob
 
     printf '[Unit]\nConditionPathExists=/nonexistent\n' | put /etc/systemd/system/cron-p-missed.service.d/x.conf
+    cp -r /etc/systemd/system/cron-p-{missed,unbooted}.service.d
     printf '[Service]\nExecStartPre=sleep 80\n' | put /etc/systemd/system/cron-p-late.service.d/x.conf
     mkdir -p /var/lib/prometheus/node-exporter
     chown bob /var/lib/prometheus/node-exporter
@@ -67,6 +70,7 @@ what_alice_sees() {
     check_not "the output of a private line" alice crontimer history --output private
     check_not "bob's history" alice crontimer history cron-bob-his
     check_not "bob's status" alice crontimer status cron-bob-his
+    check_contains "alice explains her own job" "$(alice crontimer explain mine)" "echo hello"
     check_not "no private text" grep s3cret <(alice sh -c 'crontimer list; crontimer status; crontimer status private' 2>&1)
 }
 
@@ -84,13 +88,14 @@ main() {
     sleep_until 2027-06-01T12:06:00Z
     rm /etc/cron.d/gone
     sed -i '/name: dropped/,+1d' /etc/cron.d/p
+    echo '@reboot root true too late for this boot' | put /etc/cron.d/later
     echo rubbish | tee /{run,var/lib}/crontimer/ledger/cron-p-damaged
 
     forge MESSAGE_ID=58be21f6c93d47a0b2e7f4d605a18c07 CRONTIMER_JOB=cron-forged-job CRONTIMER_FILE=/etc/cron.d/forged
     forge MESSAGE_ID=4c0f6f2d8a5b4e1c9d37b1a6e25c7f01 CRONTIMER_JOB=cron-alice-mine \
         CRONTIMER_RUN_ID=cron-alice-mine@2027-06-01T12:00:00Z
     forge MESSAGE_ID=a04d7c6e25b149f38c1a96e3d7b05208 CRONTIMER_RUN_ID=cron-bob-his@2027-06-01T12:00:00Z
-    sleep 40
+    sleep 70
     check_equal "the forgeries arrived" "$(journalctl -q -o cat MESSAGE=forged | wc -l)" 3
     check_contains "forged output" "$(crontimer history --output his)" "no output"
 
@@ -99,9 +104,9 @@ main() {
     check "status of a healthy job exits 0" crontimer status healthy
     local expected=(
         damaged:cron-p-damaged doubled:cron-p-doubled failed:cron-bob-his failed:cron-p-failed late:cron-p-late
-        masked:cron-p-masked missed:cron-p-missed not-loaded:/etc/cron.d/p not-loaded:/etc/cron.d/secret
-        not-loaded:/var/spool/cron/crontabs/bob overlapping:cron-p-overlapping stopped:cron-p-stopped stuck:cron-p-stuck
-        vanished:cron-gone-v
+        masked:cron-p-masked missed:cron-p-missed missed:cron-p-unbooted not-loaded:/etc/cron.d/p
+        not-loaded:/etc/cron.d/secret not-loaded:/var/spool/cron/crontabs/bob overlapping:cron-p-overlapping
+        stopped:cron-p-stopped stuck:cron-p-stuck vanished:cron-gone-v
     )
     check_equal "problems" "$(found problems)" "${expected[*]}"
     check_equal "notes" "$(found notes)" "paused:cron-p-paused removed:cron-p-dropped"
