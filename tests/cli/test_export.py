@@ -104,6 +104,33 @@ def test_options_are_kept_or_listed(export):
         assert [any(word in loss for loss in pair["losses"]) for pair in (plain, set_up)] == listed
 
 
+@pytest.mark.parametrize(
+    ("text", "loss"),
+    [
+        ("CRON_DEADLINE=1m\n@daily a", "CRON_DEADLINE"),
+        ("CRON_PING=https://example.org/a\n@daily a", "CRON_PING"),
+        ("@daily a $CRONTIMER_RUN_ID", "CRONTIMER_"),
+        ("HOME=relative\n@daily a", "HOME cannot be"),
+    ],
+)
+def test_loss_is_listed(export, text, loss):
+    assert any(loss in sentence for sentence in export(text)[0]["losses"])
+
+
+@needs_systemd
+def test_stamp_counts_the_days_of_an_odd_period(export, tmp_path):
+    [pair] = export("3 5 third job", "--format", "anacron")
+    assert verify(pair["files"]) == []
+    script = re.search(r"^ExecCondition=/bin/sh -c '(.*)'$", pair["text"], re.M)[1]
+    script = script.replace("%S", str(tmp_path)).replace("%N", "third").replace("$$", "$")
+
+    def is_due(days_ago):
+        subprocess.run(["touch", "-d", f"{days_ago} days ago 12:00", tmp_path / "third.stamp"], check=True)
+        return subprocess.run(["sh", "-c", script], check=False).returncode == 0
+
+    assert [is_due(days) for days in range(5)] == [False, False, False, True, True]
+
+
 def test_only_a_calendar_is_persistent(export):
     pairs = export("PERSISTENT=yes\n@reboot a\n@300 b\n@every 7m c\n@every 30m d\n@daily e")
     assert ["Persistent=yes" in pair["text"] for pair in pairs] == [False, False, False, True, True]

@@ -277,7 +277,7 @@ int standalone_service(const Target *target, const Job *job, Pair *pair) {
     if (standalone_counts_days(&job->schedule))
         buffer_printf(out,
                       "# Once in %1$i days:\nExecCondition=/bin/sh -c 'PATH=/usr/bin:/bin; mkdir -p \"%%S\" && "
-                      "test -z \"$$(find \"%%S/%%N.stamp\" -daystart -mtime -%2$i 2>/dev/null)\" && "
+                      "test -z \"$$(find \"%%S/%%N.stamp\" -newermt \"%2$i days ago 00:00\" 2>/dev/null)\" && "
                       "touch \"%%S/%%N.stamp\"'\n",
                       job->schedule.period_days, job->schedule.period_days - 1);
     put_command(out, job, env);
