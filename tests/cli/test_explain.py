@@ -1,5 +1,7 @@
 """crontimer explain."""
 
+import re
+
 import pytest
 
 NEW_YORK = ("--zone", "America/New_York", "--from", "2027-01-01")
@@ -39,6 +41,18 @@ def test_job_of_the_host(crontimer, tree, name):
     tree.write("/etc/cron.d/jobs", "# name: backup\n30 2 * * * root tool\n0 4 * * * root other\n")
     answer = crontimer.json("explain", name, "--root", tree)
     assert (answer["job"], answer["words"]) == ("cron-jobs-backup", "at 02:30 every day")
+
+
+def test_every_job_of_a_file(crontimer):
+    text = crontimer("explain", "-f", "-", input="*/7 1~5 * * * a\n@every 97m b\nRANDOM_DELAY=600\n@daily c\n").stdout
+    first, second, third = text.split("\n\n")
+    assert "Random:" in first and "[uneven-step]" in first
+    assert re.search(r"\.\.\. and \d+ more\n", second) and "Delay:" in third
+
+
+def test_a_part_that_fits_many_jobs(crontimer):
+    error = crontimer("explain", "-f", "-", "work", input="@daily work\n" * 12, status=2).stderr
+    assert "fits 12 jobs" in error and error.count("(stdin:") == 10
 
 
 def test_mistakes(crontimer, tree):

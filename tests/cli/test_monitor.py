@@ -225,6 +225,22 @@ def test_history_joins_the_ledger_and_the_journal(crontimer, host, journal):
     ]
 
 
+def test_history_has_runs_that_were_cut_off(crontimer, host, journal):
+    cut = {"job": "cron-t-a", "slot": utc(BASE), "trigger": "timer", "lateness_usec": 2 * 10**6}
+    journal.add(BASE + 2, "STARTED", **cut)
+    journal.add(BASE + HOUR, "FINISHED", result="interrupted", **cut)
+    journal.write()
+    write_ledger(host, "cron-t-a", f"open {BASE + HOUR} 0 timer 99 0 0 0 none 0 0")
+    runs = crontimer.json("history", "--root", host, "t:2")["runs"]
+    assert [(run["result"], run["started"] and run["started"]["utc"], run["duration_usec"]) for run in runs] == [
+        ("interrupted", utc(BASE + 2), None),
+        ("interrupted", None, None),
+    ]
+    assert [found["kind"] for found in crontimer.json("status", "--root", host, status=1)["problems"]] == [
+        "interrupted"
+    ]
+
+
 def test_history_follows_renames_and_swaps(crontimer, host, journal):
     journal.run("cron-t-old", BASE, seconds=100)
     journal.add(BASE + 50, "RENAMED", pid=2, job="cron-t-b", old_job="cron-t-old")

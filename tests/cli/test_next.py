@@ -1,5 +1,7 @@
 """`crontimer next`, and what all commands share: flags, times, files and their formats."""
 
+import subprocess
+
 import pytest
 
 
@@ -47,6 +49,12 @@ def test_a_time_of_day_is_todays(crontimer):
 def test_the_help_leaves_out_what_only_units_run(crontimer):
     assert "serve" not in crontimer("--help").stdout
     assert "Only crontimer-user.socket" in crontimer("serve", input="", status=2).stderr
+
+
+def test_output_that_cannot_be_written_is_a_failure(crontimer):
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([crontimer.path, "next", "@daily"], stdout=full, stderr=subprocess.PIPE, check=False)
+    assert result.returncode == 1 and b"No space left" in result.stderr
 
 
 def test_relative_times_are_in_order(crontimer):

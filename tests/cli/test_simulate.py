@@ -104,6 +104,11 @@ def test_schedule_that_a_scheduler_always_loses(crontimer):
     assert crontimer.json("simulate", "30 2 8-14 3 */7", *flags) == []
 
 
+def test_too_many_starts_are_refused_before_any_output(crontimer):
+    result = crontimer("simulate", "* * * * *", "--zone=UTC", "--until=+1500d", "--json", status=2)
+    assert "more than 2000000" in result.stderr and not result.stdout
+
+
 def test_wrong_calls(crontimer):
     assert "cloud-scheduler" in crontimer("simulate", "@daily", "--as", "fcron", status=2).stderr
     crontimer("simulate", "@daily", "--until", "yesterday", status=2)

@@ -148,6 +148,25 @@ TEST(an_overlap_shows_whichever_run_ends_first) {
     assert_found(&world, MINUTES(31), "");
 }
 
+TEST(a_slot_that_waits_or_replaces_is_an_overlap) {
+    WORLD("CRON_OVERLAP=replace\n*/15 * * * * true\n");
+    Run first = start(&world, NOON), second = take_slot(&world, MINUTES(15));
+
+    ledger_put_open(&world.standing.ledger, &second);
+    assert_found(&world, MINUTES(15) + 1, "overlapping");
+    end(&world, first, MINUTES(15) + 2, RESULT_REPLACED);
+    world.standing.ledger.open->started = (MINUTES(15) + 2) * USEC_PER_SEC;
+    assert_found(&world, MINUTES(17), "overlapping");
+}
+
+TEST(a_run_that_outlives_its_timeout_is_stuck) {
+    WORLD("CRON_TIMEOUT=5m\n0 * * * * true\n");
+
+    (void)start(&world, NOON);
+    assert_found(&world, MINUTES(6), "");
+    assert_found(&world, MINUTES(6) + 1, "stuck");
+}
+
 TEST(a_hung_run_is_stuck_and_nothing_else) {
     WORLD("CRON_OVERLAP=skip\n0 * * * * true\n");
 
@@ -236,6 +255,8 @@ int main(void) {
         cmocka_unit_test(downtime_is_no_fault_but_a_slot_after_the_boot_is),
         cmocka_unit_test(a_skip_counts_until_the_next_slot),
         cmocka_unit_test(an_overlap_shows_whichever_run_ends_first),
+        cmocka_unit_test(a_slot_that_waits_or_replaces_is_an_overlap),
+        cmocka_unit_test(a_run_that_outlives_its_timeout_is_stuck),
         cmocka_unit_test(a_hung_run_is_stuck_and_nothing_else),
         cmocka_unit_test(grace_sets_how_late_is_late),
         cmocka_unit_test(a_slot_that_comes_round_again_is_doubled),
