@@ -12,6 +12,10 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CRONTIMER_BUILD", CHECKOUT / "build")).resolve()
 SHARED = Path(os.environ.get("CRONTIMER_SHARED", CHECKOUT.parent / "shared"))
 
+needs_debian_dialect = pytest.mark.skipif(
+    "DIALECT_CRONIE" in (BUILD / "config.h").read_text(), reason="this build follows cronie"
+)
+
 
 class Program:
     def __init__(self, path: Path) -> None:

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 import test_ping
-from conftest import BUILD, CHECKOUT, Program, Tree
+from conftest import BUILD, CHECKOUT, Program, Tree, needs_debian_dialect
 from test_crontab import Crontab
 
 from harness.manual import NOT_RUN, RUNNERS, all_examples, examples_for, lines_of
@@ -59,6 +59,7 @@ def test_each_runner_asks_for_its_examples(runner):
     assert runner.startswith(NOT_RUN) or re.search(rf'(each|examples_for)\("{runner}"\)', code)
 
 
+@needs_debian_dialect
 @each("host")
 def test_command(example, tree):
     assert lines_of(type_in(example, tree)) == lines_of(example.output)
@@ -71,6 +72,7 @@ def test_crontab(example, crontimer):
     crontimer("check", *arguments, "-", input=example.text)
 
 
+@needs_debian_dialect
 @each("units")
 def test_unit_text_is_what_the_programs_write(example, generator, tree, tmp_path):
     for command in examples_for("host"):

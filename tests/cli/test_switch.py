@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import pytest
-from conftest import BUILD, Program
+from conftest import BUILD, Program, needs_debian_dialect
 
 RUNNER = re.search(r'RUNNER_PATH "(.*)"', (BUILD / "config.h").read_text())[1]
 ENTER = """
@@ -24,11 +24,8 @@ UNSHARE = ("unshare", "--map-root-user", "--mount")
 DAILY = "25 6 * * * root test -x /usr/sbin/anacron || run-parts /etc/cron.daily\n"
 OWN_DROPINS = "etc/systemd/system/crontimer.service.d"
 
-pytestmark = pytest.mark.skipif(
-    subprocess.run([*UNSHARE, "mount", "-t", "tmpfs", "none", "/tmp"], capture_output=True, check=False).returncode != 0
-    or "DIALECT_CRONIE" in (BUILD / "config.h").read_text(),
-    reason="this needs user namespaces, and the debian dialect",
-)
+TRY_MOUNT = subprocess.run([*UNSHARE, "mount", "-t", "tmpfs", "none", "/tmp"], capture_output=True, check=False)
+pytestmark = [needs_debian_dialect, pytest.mark.skipif(TRY_MOUNT.returncode != 0, reason="this needs user namespaces")]
 
 
 class Host:

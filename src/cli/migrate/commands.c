@@ -46,7 +46,9 @@ static Predecessor choose_predecessor(void) {
         old.cron = cron_by_name(common.root, arg_from);
     if (!old.cron && for_report) {
         old.cron = cron_of_dialect(common.dialect);
-        log_info("No other cron was found, so this compares with %s. --from names another.", old.cron->name);
+        log_info(
+            "No other cron was found, so a switch would pause nothing. This compares with %s; --from names another.",
+            old.cron->name);
     }
     /* The packages replace anacron, and a source install works beside it. */
     old.keeps_anacron = !common.root && !arg_take_over && anacron_is_installed(/* root= */ NULL) &&

@@ -50,7 +50,7 @@ def check_tree(trial: Trial, tree: Path) -> None:
 
     output = shell("\n".join(["cd /build/another/crontimer", *others]))
     trial.check("the demo shows units and starts", "OnCalendar=" in output and "The next starts" in output)
-    trial.check("the source install works", "the same" in shell("/usr/local/bin/crontimer migrate"))
+    trial.check("the source install works", "00:00:00" in shell("/usr/local/bin/crontimer next @daily"))
 
 
 def main(trial: Trial) -> None:
