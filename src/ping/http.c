@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <locale.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -31,6 +32,9 @@ static void give_up(int number) {
 }
 
 void http_set_up(void) {
+    /* libcurl reads a host's name in the locale's encoding, and most jobs have no locale. */
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
+
     /* Short of memory, the libraries' set-up can hang. */
     (void)signal(SIGALRM, give_up);
     (void)alarm(TIMEOUT_SECONDS);
@@ -48,6 +52,16 @@ static size_t keep_beginning(char *data, size_t size, size_t n, void *context) {
     return size * n;
 }
 
+/* curl(1) reads these variables, and libcurl does not. */
+static void choose_authorities(CURL *curl) {
+    const char *bundle = getenv("CURL_CA_BUNDLE"), *file = isempty(bundle) ? getenv("SSL_CERT_FILE") : bundle;
+
+    if (!isempty(file))
+        (void)curl_easy_setopt(curl, CURLOPT_CAINFO, file);
+    if (isempty(bundle) && !isempty(getenv("SSL_CERT_DIR")))
+        (void)curl_easy_setopt(curl, CURLOPT_CAPATH, getenv("SSL_CERT_DIR"));
+}
+
 char *http_post(CURLU *url, const char *text) {
     _cleanup_(curl_slist_free_allp) struct curl_slist *headers =
         must_allocate(curl_slist_append(NULL, *text ? "Content-Type: text/plain; charset=utf-8" : "Content-Type:"));
@@ -63,6 +77,7 @@ char *http_post(CURLU *url, const char *text) {
     (void)curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_beginning);
     (void)curl_easy_setopt(curl, CURLOPT_WRITEDATA, &answer);
     (void)curl_easy_setopt(curl, CURLOPT_TIMEOUT, TIMEOUT_SECONDS);
+    choose_authorities(curl);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     /* Or it would wait, past the timeout, for a name lookup that hangs. */
     (void)curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);

@@ -46,13 +46,21 @@ static const char *name_after_ping(const char *path) {
     return slash && (size_t)(slash - path) >= n && startswith(slash - n, "/ping/") ? slash + 1 : NULL;
 }
 
+/* A line with another scheme is reported, but its variable is still set, and libcurl speaks many protocols. */
+static bool is_http(CURLU *url) {
+    _cleanup_free_ char *scheme = url_part(url, CURLUPART_SCHEME);
+
+    return scheme && word_in(scheme, "http https");
+}
+
 int monitor_locate(Monitor *monitor) {
     const char *address = env_get(monitor->job->variables, "CRON_PING");
     const char *key = env_get(monitor->job->variables, "CRONRADAR_API_KEY");
 
     monitor->url = must_allocate(curl_url());
-    if (!address || curl_url_set(monitor->url, CURLUPART_URL, address, 0) != CURLUE_OK)
-        return log_failure(EINVAL, "Cannot check in for %s: CRON_PING is not a valid URL", monitor->job->name);
+    if (!address || curl_url_set(monitor->url, CURLUPART_URL, address, 0) != CURLUE_OK || !is_http(monitor->url))
+        return log_failure(EINVAL, "Cannot check in for %s: CRON_PING is not a valid URL for HTTP or HTTPS",
+                           monitor->job->name);
 
     char *path = monitor->path = url_part(monitor->url, CURLUPART_PATH) ?: xstrdup("");
     for (size_t n = strlen(path); n > 0 && path[n - 1] == '/'; n--)

@@ -6,9 +6,11 @@ import os
 import random
 import signal
 import socket
+import ssl
 import subprocess
 import threading
 import uuid
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -39,6 +41,7 @@ class Handler(BaseHTTPRequestHandler):
         credentials = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
         body = self.rfile.read(int(self.headers["Content-Length"])).decode()
         self.server.requests.append(Request(url.path, dict(pairs), credentials, body))
+        self.server.hosts.append(self.headers["Host"])
         self.server.heard.set()
 
         if self.server.hang_at and url.path.endswith(self.server.hang_at):
@@ -53,15 +56,48 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def server():
+@contextmanager
+def serve(tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.status, server.hang_at, server.heard = [], 200, None, threading.Event()
-        server.answer = None
+        server.answer, server.hosts = None, []
         server.host = f"127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture
+def server():
+    with serve() as server:
         yield server
-        server.shutdown()
+
+
+def certify(directory, subject):
+    """Leaves a self-signed authority.pem in the directory, and returns a server's settings that use it."""
+    certificate, key = directory / "authority.pem", directory / "key"
+    request = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "ec",
+        "-pkeyopt",
+        "ec_paramgen_curve:P-256",
+        "-nodes",
+        "-subj",
+        "/CN=test",
+        "-addext",
+    ]
+    subprocess.run([*request, f"subjectAltName={subject}", "-out", certificate, "-keyout", key], check=True)
+    subprocess.run(["openssl", "rehash", directory], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    return tls
 
 
 def encoded_job(url, schedule="0 10 * * *", zone="UTC", **variables):
@@ -73,15 +109,15 @@ def encoded_job(url, schedule="0 10 * * *", zone="UTC", **variables):
     return "".join(entry + "\0" for entry in entries)
 
 
-def start(url, usual=0, run_id=RUN_ID, **settings):
+def start(url, usual=0, run_id=RUN_ID, env=None, **settings):
     """As the runner does."""
-    with open(os.memfd_create("job"), "w") as job:
+    with open(os.memfd_create("job"), "w", encoding="utf-8") as job:
         job.write(encoded_job(url, **settings))
         job.flush()
         return subprocess.Popen(
             ["bash", "-c", f'exec "$@" 3</dev/fd/{job.fileno()}', "sh", BUILD / "src/ping/crontimer-ping", str(usual)],
             pass_fds=[job.fileno()],
-            env={"CRONTIMER_RUN_ID": run_id},
+            env={"CRONTIMER_RUN_ID": run_id} | (env or {}),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -185,6 +221,37 @@ def test_no_server():
 
 def test_a_bad_url():
     assert "not a valid URL" in ping(f"http://127.0.0.1:port/{CHECK}", status=1)
+
+
+@pytest.mark.parametrize("url", ["ftp://{}/", "gopher://{}/", "{}/"])
+def test_only_http_is_spoken(server, url):
+    assert "not a valid URL" in ping(url.format(server.host), status=1)
+
+
+@pytest.mark.parametrize(
+    ("variable", "name"),
+    [("CURL_CA_BUNDLE", "authority.pem"), ("SSL_CERT_FILE", "authority.pem"), ("SSL_CERT_DIR", "")],
+)
+def test_https_with_a_trusted_certificate(tmp_path, variable, name):
+    with serve(certify(tmp_path, "IP:127.0.0.1")) as server:
+        assert ping(f"https://{KEY}@{server.host}/ping/job", env={variable: str(tmp_path / name)}) == ""
+    assert [(request.path, request.credentials) for request in server.requests] == [
+        ("/ping/job/start", KEY + ":"),
+        ("/ping/job/complete", KEY + ":"),
+    ]
+
+
+@pytest.mark.parametrize(("subject", "trusted"), [("IP:127.0.0.1", False), ("DNS:other.invalid", True)])
+def test_https_sends_nothing_to_a_server_that_is_not_proven(tmp_path, subject, trusted):
+    with serve(certify(tmp_path, subject)) as server:
+        env = {"SSL_CERT_FILE": str(tmp_path / "authority.pem")} if trusted else {}
+        assert ping(f"https://{KEY}@{server.host}/ping/job", env=env).count("certificate") == 2
+    assert server.requests == []
+
+
+def test_a_proxy_and_a_name_beyond_ascii(server):
+    assert ping(f"http://bücher.invalid/{CHECK}", env={"http_proxy": f"http://{server.host}"}) == ""
+    assert server.hosts == ["xn--bcher-kva.invalid"] * 2
 
 
 def test_the_start_is_told_at_once_and_the_end_despite_sigterm(server):
