@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
-#include <security/pam_appl.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/log.h"
+#include "base/paths.h"
 #include "runner/account.h"
 
-#define PAM_SERVICE_NAME "crontimer"
 /* As systemd's EXIT_USER. */
 #define EXIT_IDENTITY 217
 
@@ -39,53 +39,20 @@ int account_look_up(Account *account, const Job *job) {
     return 0;
 }
 
-/* Nobody is there to ask. Messages need no answer, and are let through. */
-static int converse(int n, const struct pam_message **messages, struct pam_response **responses, void *data) {
-    (void)data;
-    for (int i = 0; i < n; i++)
-        if (messages[i]->msg_style != PAM_TEXT_INFO && messages[i]->msg_style != PAM_ERROR_MSG)
-            return PAM_CONV_ERR;
-    *responses = xcalloc((size_t)n, sizeof(struct pam_response));
-    return PAM_SUCCESS;
-}
-
 int account_open_session(Account *account, const Job *job) {
-    static const struct pam_conv conversation = {.conv = converse};
+    bool cronie = job->source.dialect == DIALECT_CRONIE;
+    SessionRules rules = {"/etc/pam.d", cronie ? "crond" : "cron", RUNTIME_DIR "/pam.d"};
 
     /* anacron has no PAM, and cronie leaves it out for root's system jobs. */
-    if (job->source.format == FORMAT_ANACRON ||
-        (job->source.dialect == DIALECT_CRONIE && job->source.format == FORMAT_SYSTEM && account->uid == 0))
+    if (job->source.format == FORMAT_ANACRON || (cronie && job->source.format == FORMAT_SYSTEM && account->uid == 0))
         return 0;
 
-    int r = pam_start(PAM_SERVICE_NAME, account->name, &conversation, &account->pam);
-    if (r == PAM_SUCCESS)
-        r = pam_set_item(account->pam, PAM_TTY, "cron"); /* what access.conf and time.conf call it */
-    if (r == PAM_SUCCESS)
-        r = pam_acct_mgmt(account->pam, PAM_SILENT);
-    if (r == PAM_SUCCESS) {
-        r = pam_setcred(account->pam, PAM_ESTABLISH_CRED | PAM_SILENT);
-        account->has_credentials = r == PAM_SUCCESS;
-    }
-    if (r == PAM_SUCCESS) {
-        r = pam_open_session(account->pam, PAM_SILENT);
-        account->has_session = r == PAM_SUCCESS;
-    }
-    if (r != PAM_SUCCESS)
-        return refuse(account, xasprintf("PAM refused %s: %s", account->name, pam_strerror(account->pam, r)));
-    return 0;
-}
-
-char **account_session_variables(const Account *account) {
-    return account->pam ? must_allocate(pam_getenvlist(account->pam)) : NULL;
+    const char *why = session_open(&account->session, &rules, account->name);
+    return why ? refuse(account, xasprintf("PAM refused %s: %s", account->name, why)) : 0;
 }
 
 void account_done(Account *account) {
-    if (account->has_session)
-        (void)pam_close_session(account->pam, PAM_SILENT);
-    if (account->has_credentials)
-        (void)pam_setcred(account->pam, PAM_DELETE_CRED | PAM_SILENT);
-    if (account->pam)
-        (void)pam_end(account->pam, PAM_SUCCESS);
+    session_close(&account->session);
     free(account->name);
     free(account->home);
     free(account->refusal);
@@ -103,5 +70,12 @@ pid_t account_fork(const Account *account) {
         (void)log_errno(errno, "Cannot become %s", account->name);
         _exit(EXIT_IDENTITY);
     }
+    return 0;
+}
+
+int pipe_for_account(const Account *account, int fds[2]) {
+    if (pipe2(fds, O_CLOEXEC) < 0)
+        return log_errno(errno, "Cannot create a pipe");
+    (void)fchown(fds[0], account->uid, account->gid);
     return 0;
 }

@@ -36,7 +36,7 @@ char **environment_of_crontab(const Job *job, const Account *account) {
 
 char **environment_of_session(const Job *job, const Account *account) {
     _cleanup_(strv_freep) char **own = environment_of_crontab(job, account);
-    char **env = account_session_variables(account);
+    char **env = session_variables(&account->session);
 
     STRV_FOREACH(variable, own)
         env_put(&env, *variable);

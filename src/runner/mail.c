@@ -4,29 +4,15 @@
 #include <langinfo.h>
 #include <limits.h>
 #include <locale.h>
-#include <signal.h>
-#include <sys/wait.h>
-#include <systemd/sd-journal.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
-#include "base/strv.h"
 #include "base/text.h"
 #include "runner/mail.h"
-#include "runner/process.h"
+#include "runner/mailer.h"
 
-/* Long enough for a large mail over a slow line. */
-#define MAILER_PATIENCE (SEC_PER_HOUR * USEC_PER_SEC)
 #define ENCODE_AT_ONCE 65536
-
-static const char *mailer_of(const Job *job) {
-    const char *chosen = env_get(job->variables, "SENDMAIL");
-
-    /* A crontab may keep a switch or a whole command line under this name for its own use. */
-    return chosen && *chosen == '/' && access(chosen, X_OK) >= 0 ? chosen : "/usr/sbin/sendmail";
-}
 
 bool mail_is_wanted(const Job *job, const Run *run, bool has_output) {
     bool failed = run->result != RESULT_SUCCESS;
@@ -69,9 +55,21 @@ static int write_headers(Mail *mail) {
     return write_all(mail->spool, headers.data, headers.size);
 }
 
-static bool open_spool(Mail *mail) {
+static int create_spool(Mail *mail) {
     static const char *const directories[] = {"/var/tmp", "/tmp"};
+    int r = 0;
 
+    FOREACH_ARRAY(directory, directories, ELEMENTSOF(directories)) {
+        mail->spool = open(*directory, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+        r = mail->spool < 0 ? -errno : write_headers(mail);
+        if (r >= 0)
+            return 0;
+        closep(&mail->spool);
+    }
+    return r;
+}
+
+static bool open_spool(Mail *mail) {
     if (mail->off || mail->spool >= 0)
         return !mail->off;
 
@@ -79,14 +77,10 @@ static bool open_spool(Mail *mail) {
     if (r < 0)
         log_warning("No mail is sent for %s: MAILTO may hold only addresses, with commas and no blanks between them.",
                     mail->job->name);
-    if (r > 0 && access(mailer_of(mail->job), X_OK) >= 0) {
-        FOREACH_ARRAY(directory, directories, ELEMENTSOF(directories)) {
-            mail->spool = open(*directory, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
-            r = mail->spool < 0 ? -errno : write_headers(mail);
-            if (r >= 0)
-                return true;
-            closep(&mail->spool);
-        }
+    if (r > 0 && mailer_exists(mail->job)) {
+        r = create_spool(mail);
+        if (r >= 0)
+            return true;
         log_warning_errno(r, "No mail is sent for %s: cannot write to /var/tmp or /tmp", mail->job->name);
     }
     mail_discard(mail);
@@ -104,68 +98,49 @@ static void cut_short(Mail *mail, int error) {
     mail->truncated = true;
 }
 
+static bool write_body(Mail *mail, const char *data, size_t size) {
+    _cleanup_(buffer_done) Buffer encoded = {};
+    bool valid = body_encode(&mail->message.body, data, size, &encoded);
+
+    int r = write_all(mail->spool, encoded.data, encoded.size);
+    if (r < 0)
+        cut_short(mail, r);
+    return valid;
+}
+
+/* Exim and dma refuse a whole mail for one long line. So it is written again, in a form that can hold any text. */
+static void quote_body(Mail *mail) {
+    Mail plain = *mail;
+    char chunk[READ_CHUNK];
+    ssize_t n = 0;
+
+    plain.message.may_quote = mail->message.may_quote = false;
+    mail->message.body = (Body){.quoted = true, .without_cr = plain.message.body.without_cr};
+    mail->truncated = false;
+    if (create_spool(mail) < 0) {
+        *mail = plain;
+        return;
+    }
+
+    for (off_t at = plain.body_start; !mail->truncated && (n = pread(plain.spool, chunk, sizeof chunk, at)) > 0;
+         at += n)
+        (void)write_body(mail, chunk, (size_t)n);
+    if (n < 0)
+        cut_short(mail, errno);
+    mail->truncated |= plain.truncated;
+    closep(&plain.spool);
+}
+
 void mail_append(Mail *mail, const char *data, size_t size) {
     mail->has_body = true;
 
-    for (size_t done = 0; done < size && !mail->truncated && open_spool(mail); done += ENCODE_AT_ONCE) {
-        _cleanup_(buffer_done) Buffer encoded = {};
-
-        message_encode(&mail->message, data + done, MIN(size - done, ENCODE_AT_ONCE), &encoded);
-        int r = write_all(mail->spool, encoded.data, encoded.size);
-        if (r < 0)
-            cut_short(mail, r);
-    }
-}
-
-_noreturn_ static void execute_mailer(const Mail *mail) {
-    const Job *job = mail->job;
-    const char *mailer = mailer_of(job), *to = mail->message.to, *from = mail->message.from ?: job->user;
-    const char *const debian[] = {mailer, "-FCronDaemon", "-i", "-B8BITMIME", "-oem", to, NULL};
-    const char *const cronie[] = {mailer, "-FCronDaemon", "-i", "-odi", "-oem", "-oi", "-t", "-f", from, NULL};
-    const char *const anacron[] = {mailer, "-FAnacron", "-i", "-odi", to, NULL};
-    const char *const *argv = job->source.dialect == DIALECT_DEBIAN ? debian : cronie;
-    int complaints = sd_journal_stream_fd("sendmail", LOG_WARNING, /* level_prefix= */ false);
-
-    (void)setpgid(0, 0); /* so that a script is given up together with what it waits for */
-    if (chdir(env_get(mail->message.environment, "HOME")) < 0)
-        errno = 0; /* any directory will do */
-    process_execute(job->source.format == FORMAT_ANACRON ? anacron : argv, mail->message.environment,
-                    (int[]){mail->spool, complaints, complaints}, 3);
-}
-
-static void await_mailer(const Mail *mail, pid_t pid) {
-    usec_t deadline = monotonic_now() + MAILER_PATIENCE;
-    sigset_t child;
-    int status = 0;
-
-    (void)sigemptyset(&child);
-    (void)sigaddset(&child, SIGCHLD);
-
-    while (waitpid(pid, &status, WNOHANG) == 0) {
-        usec_t left = deadline - monotonic_now();
-
-        if (left <= 0) {
-            log_warning("The mailer for %s hangs, and is given up. The output is in the journal.", mail->job->name);
-            (void)kill(-pid, SIGKILL);
-            return;
-        }
-        (void)sigtimedwait(&child, NULL, &(struct timespec){.tv_sec = left / USEC_PER_SEC + 1});
-    }
-    if (status != 0)
-        log_warning("The mailer for %s failed with status %i. The output is in the journal.", mail->job->name,
-                    WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+    for (size_t done = 0; done < size && !mail->truncated && open_spool(mail); done += ENCODE_AT_ONCE)
+        if (!write_body(mail, data + done, MIN(size - done, ENCODE_AT_ONCE)) && mail->message.may_quote)
+            quote_body(mail);
 }
 
 void mail_send(Mail *mail) {
-    if (open_spool(mail)) {
-        pid_t pid = lseek(mail->spool, 0, SEEK_SET) < 0 ? -1 : fork();
-
-        if (pid == 0)
-            execute_mailer(mail);
-        if (pid < 0)
-            log_warning_errno(errno, "Cannot start the mailer for %s", mail->job->name);
-        else
-            await_mailer(mail, pid);
-    }
+    if (open_spool(mail))
+        mailer_send(&mail->message, mail->spool);
     mail_discard(mail);
 }

@@ -10,8 +10,6 @@
 
 /* Leaves room for a header's name within the 998 bytes of a line. */
 #define HEADER_VALUE_MAX 900
-/* One more encoded byte and a soft break still fit into 76 columns. */
-#define QUOTED_COLUMN_MAX 72
 
 static bool is_anacron(const Job *job) {
     return job->source.format == FORMAT_ANACRON;
@@ -74,12 +72,15 @@ static const char *chosen_encoding(const Message *message) {
     return is_anacron(message->job) ? NULL : env_get(message->environment, "CONTENT_TRANSFER_ENCODING");
 }
 
-static BodyEncoding body_encoding(const Message *message) {
-    if (is_anacron(message->job))
-        return BODY_AS_IS;
-    if (is_cronie(message->job))
-        return BODY_WITHOUT_CR;
-    return streq(chosen_encoding(message) ?: "auto", "auto") ? BODY_QUOTED_PRINTABLE : BODY_AS_IS;
+static void choose_encoding(Message *message) {
+    const char *chosen = chosen_encoding(message), *type = env_get(message->environment, "CONTENT_TYPE");
+
+    if (!is_anacron(message->job)) {
+        message->body.without_cr = is_cronie(message->job);
+        message->body.quoted = !is_cronie(message->job) && streq(chosen ?: "auto", "auto");
+    }
+    /* A body of several parts must not be quoted as a whole. */
+    message->may_quote = !chosen && (!type || strncasecmp(type, "text/", strlen("text/")) == 0);
 }
 
 int message_prepare(Message *message, const Job *job, const Account *account) {
@@ -88,7 +89,7 @@ int message_prepare(Message *message, const Job *job, const Account *account) {
         .environment = environment_of_session(job, account),
         .listed = (is_cronie(job) ? environment_of_session : environment_of_crontab)(job, account),
     };
-    message->encoding = body_encoding(message);
+    choose_encoding(message);
     message->to = address_from(message, "MAILTO");
     message->from = address_from(message, "MAILFROM");
 
@@ -121,6 +122,16 @@ _printf_(3, 4) static void put_header(Buffer *out, const char *name, const char 
     buffer_printf(out, "%s: %s\n", name, text_printable_into(value, printable, sizeof printable));
 }
 
+/* They have been checked, and must not be cut, so a long list is folded. */
+static void put_recipients(Buffer *out, const char *to) {
+    buffer_puts(out, "To:");
+    for (const char *comma;
+         strnlen(to, HEADER_VALUE_MAX) == HEADER_VALUE_MAX && (comma = memrchr(to, ',', HEADER_VALUE_MAX));
+         to = comma + 1)
+        buffer_printf(out, " %.*s,\n", (int)(comma - to), to);
+    buffer_printf(out, " %s\n", to);
+}
+
 static void put_parties_and_subject(const Message *message, const char *host, Buffer *out) {
     const Job *job = message->job;
 
@@ -129,7 +140,7 @@ static void put_parties_and_subject(const Message *message, const char *host, Bu
                    message->from ?: job->user);
     else
         put_header(out, "From", "%s", message->from ?: "root (Cron Daemon)");
-    buffer_printf(out, "To: %s\n", message->to); /* checked, and must not be cut */
+    put_recipients(out, message->to);
 
     if (is_anacron(job))
         put_header(out, "Subject", "Anacron job '%s' on %s", job->label, host);
@@ -144,7 +155,7 @@ void message_headers(const Message *message, const char *host, const char *chars
     put_header(out, "MIME-Version", "1.0");
     put_header(out, "Content-Type", "%s%s", type ?: "text/plain; charset=", type ? "" : charset);
     put_header(out, "Content-Transfer-Encoding", "%s",
-               message->encoding == BODY_QUOTED_PRINTABLE ? "quoted-printable" : chosen_encoding(message) ?: "8bit");
+               message->body.quoted ? "quoted-printable" : chosen_encoding(message) ?: "8bit");
 
     if (!is_anacron(message->job)) {
         if (is_cronie(message->job))
@@ -154,37 +165,4 @@ void message_headers(const Message *message, const char *host, const char *chars
                 put_header(out, "X-Cron-Env", "<%s>", *variable);
     }
     buffer_putc(out, '\n');
-}
-
-/* A blank that may be the last on its line is encoded, since mailers drop it otherwise. */
-static char *quote_byte(Message *message, unsigned char c, bool may_end_line, char *out) {
-    static const char hex[] = "0123456789ABCDEF";
-    bool plain = c == ' ' || c == '\t' ? !may_end_line : c > ' ' && c < 0x7f && c != '=';
-
-    if (c == '\n') {
-        message->column = 0;
-        return mempcpy(out, &c, 1);
-    }
-    if (message->column > QUOTED_COLUMN_MAX) {
-        out = mempcpy(out, "=\n", 2);
-        message->column = 0;
-    }
-    message->column += plain ? 1 : 3;
-    return plain ? mempcpy(out, &c, 1) : mempcpy(out, (char[]){'=', hex[c >> 4], hex[c & 15]}, 3);
-}
-
-void message_encode(Message *message, const char *data, size_t size, Buffer *out) {
-    char piece[4096], *end = piece;
-
-    for (size_t i = 0; i < size; i++) {
-        if (message->encoding == BODY_QUOTED_PRINTABLE)
-            end = quote_byte(message, (unsigned char)data[i], i + 1 == size || data[i + 1] == '\n', end);
-        else if (data[i] != '\r' || message->encoding == BODY_AS_IS)
-            *end++ = data[i];
-
-        if (end + strlen("=\n=XX") > piece + sizeof piece || i + 1 == size) {
-            buffer_append(out, piece, (size_t)(end - piece));
-            end = piece;
-        }
-    }
 }

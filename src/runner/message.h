@@ -1,16 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* The text of a mail, with the addresses, headers and encoding of the dialect's cron or anacron. */
+/* The addresses, headers and choice of encoding that the dialect's cron or anacron gives a mail. */
 
-#include "base/buffer.h"
 #include "runner/account.h"
-
-typedef enum BodyEncoding {
-    BODY_AS_IS,
-    BODY_WITHOUT_CR,
-    BODY_QUOTED_PRINTABLE,
-} BodyEncoding;
+#include "runner/body.h"
 
 typedef struct Message {
     const Job *job;
@@ -18,8 +12,8 @@ typedef struct Message {
     char *from;         /* NULL for the dialect's default */
     char **environment; /* the job's, without CRONTIMER_* */
     char **listed;      /* those of them that the headers show */
-    BodyEncoding encoding;
-    size_t column;
+    Body body;
+    bool may_quote; /* the body, if it turns out to need that */
 } Message;
 
 /* Returns 0 if the crontab asks for no mail, and -EINVAL for a MAILTO that a mailer could take for something else.
@@ -29,5 +23,3 @@ void message_done(Message *message);
 
 /* With the empty line after them. */
 void message_headers(const Message *message, const char *host, const char *charset, Buffer *out);
-/* The body may come in pieces of any size. */
-void message_encode(Message *message, const char *data, size_t size, Buffer *out);

@@ -28,7 +28,7 @@ int signals_read(int fd) {
     return read(fd, &info, sizeof info) == sizeof info ? (int)info.ssi_signo : 0;
 }
 
-static void signals_reset(void) {
+void signals_reset(void) {
     sigset_t none;
 
     /* Besides those that we ignore, a PAM or NSS module may have left any. */

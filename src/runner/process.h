@@ -9,6 +9,8 @@
 int signals_open(const int *signals);
 /* The next one that is pending, or 0. */
 int signals_read(int fd);
+/* None stays blocked, ignored or handled. */
+void signals_reset(void);
 
 /* Executes argv[0] with default signals, and with fds[i] as descriptor i and no others; -1 stands for /dev/null. A
  * failure goes to the new standard error, and gives a shell's status for it. */

@@ -16,13 +16,6 @@
 #include "runner/process.h"
 #include "runner/shell.h"
 
-int pipe_for_account(const Account *account, int fds[2]) {
-    if (pipe2(fds, O_CLOEXEC) < 0)
-        return log_errno(errno, "Cannot create a pipe");
-    (void)fchown(fds[0], account->uid, account->gid);
-    return 0;
-}
-
 /* The pipe is made to hold all of it, so that nobody has to feed a job that may never read. */
 static int open_input(const Job *job, const Account *account) {
     size_t size = job->input ? strlen(job->input) : 0;

@@ -7,6 +7,3 @@
 
 /* `output` becomes its standard output and error. */
 pid_t shell_spawn(const Job *job, const Account *account, char *const *environment, int output);
-
-/* A pipe that the user may open again by name, as /dev/stdout or /dev/stdin. */
-int pipe_for_account(const Account *account, int fds[2]);

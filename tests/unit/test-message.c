@@ -114,6 +114,22 @@ TEST(text_stays_inside_its_header) {
         assert_in_range(strcspn(line, "\n"), 0, 998);
 }
 
+TEST(a_long_list_of_recipients_is_folded) {
+    _cleanup_(buffer_done) Buffer list = {}, unfolded = {};
+
+    for (int i = 0; i < 200; i++)
+        buffer_printf(&list, "%suser%i@example.org", i == 0 ? "MAILTO=" : ",", i);
+
+    _cleanup_(draft_done) Draft draft = draft_new(list.data, FORMAT_USER, DIALECT_CRONIE);
+    _cleanup_free_ char *headers = headers_of(&draft);
+
+    for (const char *line = strstr(headers, "\nTo:") + strlen("\nTo:"); *line == ' '; line = strchr(line, '\n') + 1) {
+        assert_in_range(strcspn(line, "\n"), 2, 990);
+        buffer_append(&unfolded, line + 1, strcspn(line + 1, "\n"));
+    }
+    assert_string_equal(unfolded.data, list.data + strlen("MAILTO="));
+}
+
 TEST(each_encoding) {
     static const struct {
         const char *variables;
@@ -131,7 +147,7 @@ TEST(each_encoding) {
         _cleanup_(draft_done) Draft draft = draft_new(c->variables, FORMAT_USER, c->dialect);
         _cleanup_(buffer_done) Buffer out = {};
 
-        message_encode(&draft.message, output, strlen(output), &out);
+        body_encode(&draft.message.body, output, strlen(output), &out);
         assert_string_equal(out.data, c->body);
     }
 }
@@ -165,7 +181,7 @@ TEST(quoted_printable_gives_back_any_bytes_in_any_pieces) {
     for (size_t done = 0, size; done < sizeof data; done += size) {
         size = 1 + random_below(&seed, random_below(&seed, 50) ? 10 : 9000);
         size = MIN(size, sizeof data - done);
-        message_encode(&draft.message, data + done, size, &encoded);
+        body_encode(&draft.message.body, data + done, size, &encoded);
     }
 
     decode_strictly(encoded.data, &decoded);
@@ -179,6 +195,7 @@ int main(void) {
         cmocka_unit_test(a_user_name_is_no_option_and_no_header),
         cmocka_unit_test(headers_of_each_family),
         cmocka_unit_test(text_stays_inside_its_header),
+        cmocka_unit_test(a_long_list_of_recipients_is_folded),
         cmocka_unit_test(each_encoding),
         cmocka_unit_test(quoted_printable_gives_back_any_bytes_in_any_pieces),
     };

@@ -157,11 +157,59 @@ TEST(only_cronie_mails_what_comes_from_the_background) {
     assert_int_equal(seen->entries, 2);
 }
 
+/* What a mail reader would show, in brief. */
+#define DECODE \
+    "python3 -c 'import email, re, sys; mail = email.message_from_binary_file(sys.stdin.buffer); " \
+    "print(mail[\"Content-Transfer-Encoding\"], " \
+    "re.sub(b\"x{9,}\", lambda x: b\"%ix\" % len(x[0]), mail.get_payload(decode=True)))'"
+
+TEST(a_body_is_quoted_once_it_would_be_refused) {
+    static const struct {
+        const char *text, *mail;
+    } cases[] = {
+        {"@daily printf 'a= \\r\\n'; x 997", "8bit b'a= \\n997x'\n"},
+        {"@daily printf 'a= \\r\\n'; x 998", "quoted-printable b'a= \\n998x'\n"},
+        {"@daily x 500; sleep 0.1; x 200000; printf 'b \\r\\n'", "quoted-printable b'200500xb \\n'\n"},
+        {"@daily printf 'a\\0b'", "quoted-printable b'a\\x00b'\n"},
+        {"CONTENT_TYPE=Text/html\n@daily x 998", "quoted-printable b'998x'\n"},
+        {"CONTENT_TYPE=multipart/mixed\n@daily x 998", "8bit b'998x'\n"},
+        {"CONTENT_TRANSFER_ENCODING=binary\n@daily x 998", "binary b'998x'\n"},
+    };
+
+    FOREACH_ARRAY(c, cases, ELEMENTSOF(cases)) {
+        _cleanup_free_ char *text =
+            xasprintf("SHELL=/bin/bash\nBASH_FUNC_x%%%%=() { head -c $1 /dev/zero | tr '\\0' x; }\n%s", c->text);
+        _cleanup_free_ char *mail = run_job(text, DIALECT_CRONIE, DECODE, RLIM_INFINITY);
+
+        assert_string_equal(mail, c->mail);
+    }
+}
+
+TEST(the_mailers_arguments) {
+    _cleanup_free_ char *debian = run_job("MAILTO=a,b\n@daily echo", DIALECT_DEBIAN, "echo \"$@\"", RLIM_INFINITY),
+                        *cronie = run_job("MAILFROM=c\n@daily echo", DIALECT_CRONIE, "echo \"$@\"", RLIM_INFINITY);
+
+    assert_string_equal(debian, "-FCronDaemon -i -B8BITMIME -oem a,b\n");
+    assert_string_equal(cronie, "-FCronDaemon -i -odi -oem -oi -t -f c\n");
+    expect_body("MAILTO=-oQ/tmp\n@daily echo", DIALECT_DEBIAN, "(none)");
+}
+
+TEST(a_mail_without_output_says_how_the_run_ended) {
+    expect_body("CRON_MAIL_SUCCESS=nonempty\n@daily true", DIALECT_DEBIAN, "(none)");
+    expect_body("CRON_MAIL_SUCCESS=nonempty\n@daily exit 3", DIALECT_CRONIE,
+                "cron-test@1970-01-01T00:00:00Z failed with status 3 after 0ms.\n");
+    expect_body("CRON_MAIL_SUCCESS=always\nCRON_MAIL_FORMAT=normal\n@daily echo a", DIALECT_CRONIE,
+                "a\n\n-- \ncron-test@1970-01-01T00:00:00Z succeeded after 0ms.\n");
+}
+
 TEST(a_mail_without_room_says_so) {
     _cleanup_free_ char *end = run_job("@daily yes | head -c 300000", DIALECT_DEBIAN, "tail -n 1", 100000);
 
     assert_contains(end, "The whole output is in the journal");
     assert_int_equal(seen->bytes, 300000);
+
+    _cleanup_free_ char *quoted = run_job("@daily head -c 60000 /dev/zero", DIALECT_CRONIE, "tail -n 1", 100000);
+    assert_string_equal(quoted, end);
 }
 
 int main(void) {
@@ -170,6 +218,9 @@ int main(void) {
         cmocka_unit_test(many_lines_stay_below_the_journals_rate_limit),
         cmocka_unit_test(when_mail_is_sent),
         cmocka_unit_test(only_cronie_mails_what_comes_from_the_background),
+        cmocka_unit_test(a_body_is_quoted_once_it_would_be_refused),
+        cmocka_unit_test(the_mailers_arguments),
+        cmocka_unit_test(a_mail_without_output_says_how_the_run_ended),
         cmocka_unit_test(a_mail_without_room_says_so),
     };
     return cmocka_run_group_tests(tests, share_findings, NULL);

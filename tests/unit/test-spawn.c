@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <errno.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -78,6 +79,26 @@ TEST(nothing_runs_if_the_user_cannot_be_taken_on) {
     assert_int_equal(statuses[1], 217);
 }
 
+TEST(a_job_needs_its_user_and_a_file_of_theirs_or_roots) {
+    _cleanup_(crontab_freep) Crontab *crontab = parse_user("@daily true\n");
+    _cleanup_(account_done) Account unknown = {}, anothers = {};
+    Job *job = crontab->jobs;
+
+    job->user = "no such user";
+    assert_int_equal(account_look_up(&unknown, job), -EPERM);
+    assert_string_equal(unknown.refusal, "there is no user no such user");
+
+    job->user = "root";
+    job->source.owner = NOBODY;
+    assert_int_equal(account_look_up(&anothers, job), -EPERM);
+    assert_string_equal(anothers.refusal, "/spool/alice belongs to neither root nor root");
+}
+
+TEST(batch_jobs_give_way) {
+    expect("BATCH=yes\n@daily ionice; chrt -p $$\n", DIALECT_DEBIAN, 0, "SCHED_IDLE");
+    expect("BATCH=yes\n@daily ionice\n", DIALECT_DEBIAN, 0, "idle\n");
+}
+
 TEST(input_larger_than_a_pipe_needs_no_reader) {
     _cleanup_free_ char *reading = xasprintf("@daily wc -c%%%0100000i\n", 0),
                         *deaf = xasprintf("@daily echo done%%%0100000i\n", 0);
@@ -98,6 +119,8 @@ int main(void) {
         cmocka_unit_test(no_signal_is_blocked_or_ignored),
         cmocka_unit_test(the_job_and_the_runner_share_no_variables),
         cmocka_unit_test(nothing_runs_if_the_user_cannot_be_taken_on),
+        cmocka_unit_test(a_job_needs_its_user_and_a_file_of_theirs_or_roots),
+        cmocka_unit_test(batch_jobs_give_way),
         cmocka_unit_test(input_larger_than_a_pipe_needs_no_reader),
         cmocka_unit_test(a_missing_home_or_shell),
     };

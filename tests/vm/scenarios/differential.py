@@ -38,6 +38,9 @@ DELIBERATE: dict[str, Difference] = {
     "Output is a pipe": lambda _, aspect, *values: aspect in ("fd 1 type", "fd 2 type") and values == ("file", "pipe"),
     "Check-in URL": lambda _, aspect, __, ours: aspect == "X-Cron-Env CRON_PING" and ours is None,
     "Header text": lambda _, aspect, theirs, ours: aspect == "Subject" and str(theirs).replace("\t", " ") == ours,
+    "Long lines": lambda name, aspect, *values: (
+        name.endswith("mail-long") and aspect == "Content-Transfer-Encoding" and values == ("8bit", "quoted-printable")
+    ),
     "Shell that cannot start": lambda name, aspect, _, ours: (
         name.endswith("mail-no-shell") and aspect == "body" and "cannot execute /bin/missing" in str(ours)
     ),

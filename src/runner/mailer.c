@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <errno.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <systemd/sd-journal.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/strv.h"
+#include "runner/mailer.h"
+#include "runner/process.h"
+
+/* Long enough for a large mail over a slow line. */
+#define MAILER_PATIENCE (SEC_PER_HOUR * USEC_PER_SEC)
+
+static const char *mailer_of(const Job *job) {
+    const char *chosen = env_get(job->variables, "SENDMAIL");
+
+    /* A crontab may keep a switch or a whole command line under this name for its own use. */
+    return chosen && *chosen == '/' && access(chosen, X_OK) >= 0 ? chosen : "/usr/sbin/sendmail";
+}
+
+bool mailer_exists(const Job *job) {
+    return access(mailer_of(job), X_OK) >= 0;
+}
+
+_noreturn_ static void execute_mailer(const Message *message, int fd) {
+    const Job *job = message->job;
+    const char *mailer = mailer_of(job), *to = message->to, *from = message->from ?: job->user;
+    const char *const debian[] = {mailer, "-FCronDaemon", "-i", "-B8BITMIME", "-oem", to, NULL};
+    const char *const cronie[] = {mailer, "-FCronDaemon", "-i", "-odi", "-oem", "-oi", "-t", "-f", from, NULL};
+    const char *const anacron[] = {mailer, "-FAnacron", "-i", "-odi", to, NULL};
+    const char *const *argv = job->source.dialect == DIALECT_DEBIAN ? debian : cronie;
+    int complaints = sd_journal_stream_fd("sendmail", LOG_WARNING, /* level_prefix= */ false);
+
+    (void)setpgid(0, 0); /* so that a script is given up together with what it waits for */
+    if (chdir(env_get(message->environment, "HOME")) < 0)
+        errno = 0; /* any directory will do */
+    process_execute(job->source.format == FORMAT_ANACRON ? anacron : argv, message->environment,
+                    (int[]){fd, complaints, complaints}, 3);
+}
+
+static void await_mailer(const Job *job, pid_t pid) {
+    usec_t deadline = monotonic_now() + MAILER_PATIENCE;
+    sigset_t child;
+    int status = 0;
+
+    (void)sigemptyset(&child);
+    (void)sigaddset(&child, SIGCHLD);
+
+    while (waitpid(pid, &status, WNOHANG) == 0) {
+        usec_t left = deadline - monotonic_now();
+
+        if (left <= 0) {
+            log_warning("The mailer for %s hangs, and is given up. The output is in the journal.", job->name);
+            (void)kill(-pid, SIGKILL);
+            return;
+        }
+        (void)sigtimedwait(&child, NULL, &(struct timespec){.tv_sec = left / USEC_PER_SEC + 1});
+    }
+    if (status != 0)
+        log_warning("The mailer for %s failed with status %i. The output is in the journal.", job->name,
+                    WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+}
+
+void mailer_send(const Message *message, int fd) {
+    pid_t pid = lseek(fd, 0, SEEK_SET) < 0 ? -1 : fork();
+
+    if (pid == 0)
+        execute_mailer(message, fd);
+    if (pid < 0)
+        log_warning_errno(errno, "Cannot start the mailer for %s", message->job->name);
+    else
+        await_mailer(message->job, pid);
+}

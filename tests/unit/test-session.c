@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Linux-PAM and its modules, with rules in a scratch directory. */
+
+#include <signal.h>
+
+#include "base/strv.h"
+#include "job-support.h"
+#include "runner/session.h"
+
+typedef struct Rig {
+    char *root, *directory, *links;
+    Session session;
+} Rig;
+
+/* Each "@@" in the rules stands for the scratch directory. */
+static Rig rig_new(const char *rules) {
+    _cleanup_(buffer_done) Buffer text = {};
+    Rig rig = {.root = scratch_new()};
+
+    for (const char *mark; (mark = strstr(rules, "@@")); rules = mark + 2)
+        buffer_printf(&text, "%.*s%s", (int)(mark - rules), rules, rig.root);
+    buffer_puts(&text, rules);
+
+    rig.directory = path_below(rig.root, "/pam.d");
+    rig.links = path_below(rig.root, "/links");
+    scratch_put(rig.root, "/pam.d/crontimer", text.data);
+    scratch_put(rig.directory, "/other",
+                "auth required pam_permit.so\naccount required pam_permit.so\nsession required pam_permit.so\n");
+    return rig;
+}
+
+static void rig_done(Rig *rig) {
+    session_close(&rig->session);
+    free(rig->directory);
+    free(rig->links);
+    scratch_remove(&rig->root);
+}
+
+/* Returns the refusal, or "". */
+static const char *open_as_cron(Rig *rig) {
+    session_close(&rig->session);
+    return session_open(&rig->session, &(SessionRules){rig->directory, "cron", rig->links}, "root") ?: "";
+}
+
+static char *close_and_read_log(Rig *rig) {
+    _cleanup_free_ char *path = path_below(rig->root, "/log");
+    Buffer log = {};
+
+    session_close(&rig->session);
+    (void)read_file_at(AT_FDCWD, path, READ_CHUNK, &log);
+    return buffer_take(&log);
+}
+
+#define NOTE "required pam_exec.so @@/note\n"
+
+static void put_note(const Rig *rig) {
+    scratch_put(rig->root, "/note", "#!/bin/sh\necho $PAM_TYPE $PAM_SERVICE $PAM_TTY $PAM_USER >>\"${0%/*}/log\"\n");
+}
+
+TEST(modules_see_cron_and_our_rules) {
+    _cleanup_(rig_done) Rig rig = rig_new("account " NOTE "session " NOTE);
+
+    put_note(&rig);
+    scratch_put(rig.directory, "/cron", "account required pam_deny.so\n");
+    assert_string_equal(open_as_cron(&rig), "");
+
+    _cleanup_free_ char *log = close_and_read_log(&rig);
+    assert_string_equal(log, "account cron cron root\nopen_session cron cron root\nclose_session cron cron root\n");
+}
+
+TEST(edits_and_new_files_count_at_once) {
+    _cleanup_(rig_done) Rig rig = rig_new("");
+
+    assert_string_equal(open_as_cron(&rig), "");
+    /* Upstream's PAM looks among the links for a plain name too. Debian's goes to /etc/pam.d for that. */
+    _cleanup_free_ char *rules = xasprintf("account include %s/new\n", rig.links);
+    scratch_put(rig.directory, "/crontimer", rules);
+    scratch_put(rig.directory, "/new", "account required pam_debug.so acct=acct_expired\n");
+    assert_string_equal(open_as_cron(&rig), "User account has expired");
+}
+
+TEST(the_rules_hold_without_room_for_links) {
+    _cleanup_(rig_done) Rig rig = rig_new("account " NOTE);
+
+    put_note(&rig);
+    scratch_put(rig.root, "/links", "");
+    assert_string_equal(open_as_cron(&rig), "");
+
+    _cleanup_free_ char *log = close_and_read_log(&rig);
+    assert_string_equal(log, "account crontimer cron root\n");
+}
+
+TEST(each_step_can_refuse_and_no_session_is_then_closed) {
+    static const char *const rules[] = {
+        "account required pam_debug.so acct=perm_denied\nsession " NOTE,
+        "auth required pam_debug.so cred=perm_denied\nsession " NOTE,
+        "session requisite pam_debug.so open_session=perm_denied\nsession " NOTE,
+    };
+
+    FOREACH_ARRAY(text, rules, ELEMENTSOF(rules)) {
+        _cleanup_(rig_done) Rig rig = rig_new(*text);
+
+        put_note(&rig);
+        assert_string_equal(open_as_cron(&rig), "Permission denied");
+
+        _cleanup_free_ char *log = close_and_read_log(&rig);
+        assert_string_equal(log, "");
+    }
+}
+
+TEST(credentials_are_set_before_and_after_the_session_opens) {
+    _cleanup_(rig_done) Rig rig = rig_new("auth required pam_env.so readenv=0 conffile=@@/credentials\n"
+                                          "session required pam_env.so readenv=0 conffile=@@/session\n");
+
+    scratch_put(rig.root, "/credentials", "STEPS DEFAULT=${STEPS}c\n");
+    scratch_put(rig.root, "/session", "STEPS DEFAULT=${STEPS}s\n");
+    assert_string_equal(open_as_cron(&rig), "");
+
+    _cleanup_(strv_freep) char **variables = session_variables(&rig.session);
+    assert_string_equal(env_get(variables, "STEPS"), "csc");
+}
+
+TEST(a_modules_program_gets_default_signals) {
+    /* The last digits only: the C library keeps signals 32 and 33 to itself. */
+    _cleanup_(rig_done) Rig rig =
+        rig_new("session required pam_exec.so log=@@/log /bin/grep -cE ^Sig(Blk|Ign):.*0000000$ /proc/self/status\n");
+    sigset_t blocked, before;
+
+    (void)sigemptyset(&blocked);
+    (void)sigaddset(&blocked, SIGTERM);
+    (void)sigprocmask(SIG_BLOCK, &blocked, &before);
+    (void)signal(SIGPIPE, SIG_IGN);
+    assert_string_equal(open_as_cron(&rig), "");
+
+    _cleanup_free_ char *log = close_and_read_log(&rig);
+    assert_contains(log, "\n2\n***");
+    assert_non_null(endswith(log, "\n2\n"));
+
+    (void)sigprocmask(SIG_SETMASK, &before, &blocked);
+    assert_true(sigismember(&blocked, SIGTERM));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(modules_see_cron_and_our_rules),
+        cmocka_unit_test(edits_and_new_files_count_at_once),
+        cmocka_unit_test(the_rules_hold_without_room_for_links),
+        cmocka_unit_test(each_step_can_refuse_and_no_session_is_then_closed),
+        cmocka_unit_test(credentials_are_set_before_and_after_the_session_opens),
+        cmocka_unit_test(a_modules_program_gets_default_signals),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
