@@ -13,6 +13,7 @@
 #include "spool/changes.h"
 #include "spool/edit.h"
 #include "spool/table.h"
+#include "spool/verify.h"
 
 #define TEMPLATE \
     "# One job a line; crontab(5) has the details. For example, at 05:00 each Monday:\n" \
@@ -185,11 +186,11 @@ static int edit_once(Draft *draft) {
     }
 
     log_info("crontab: installing new crontab");
-    _cleanup_(crontab_freep) Crontab *crontab = table_check(draft->spool, &text, draft->path);
+    _cleanup_(crontab_freep) Crontab *crontab = verify_text(draft->spool, &text, draft->path);
     if (crontab)
         return install(draft, crontab);
 
-    table_report_refusal(draft->spool);
+    verify_report_refusal(draft->spool);
     return confirm("Do you want to retry the same edit?");
 }
 

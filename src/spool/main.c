@@ -15,6 +15,7 @@
 #include "spool/client.h"
 #include "spool/edit.h"
 #include "spool/table.h"
+#include "spool/verify.h"
 
 #define USAGE \
     "Usage: crontab [-u USER] [FILE | -]        Install a crontab\n" \
@@ -152,11 +153,11 @@ static int replace(const Spool *spool, const char *file, bool only_check) {
     if (r < 0)
         return log_errno(r, "%s", file);
 
-    _cleanup_(crontab_freep) Crontab *crontab = table_check(spool, &text, file);
+    _cleanup_(crontab_freep) Crontab *crontab = verify_text(spool, &text, file);
     if (!crontab && only_check && !debian)
         return log_failure(EINVAL, "Invalid crontab file. Syntax issues were found.");
     if (!crontab) {
-        table_report_refusal(spool);
+        verify_report_refusal(spool);
         return -EINVAL;
     }
     if (!only_check)

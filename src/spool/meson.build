@@ -2,7 +2,7 @@ spool_sources = files('spool.c', 'wire.c')
 
 executable(
   'crontab',
-  ['changes.c', 'client.c', 'edit.c', 'main.c', 'table.c', spool_sources],
+  ['backup.c', 'changes.c', 'client.c', 'edit.c', 'main.c', 'table.c', 'verify.c', spool_sources],
   dependencies: shared,
   install: true,
 )

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* The text of a user's crontab: checking it, and the form in which it is stored. */
+/* The text of a user's crontab, and the form in which it is stored. */
 
 #include "crontab/crontab.h"
 #include "spool/spool.h"
@@ -11,10 +11,6 @@ int table_read(int fd, Buffer *text);
 
 /* As the host will read it from the spool. */
 Crontab *table_parse(const Spool *spool, const Buffer *text);
-
-/* Prints the faults, under the file name `name`. Returns NULL if they keep it from being installed. */
-Crontab *table_check(const Spool *spool, const Buffer *text, const char *name);
-void table_report_refusal(const Spool *spool);
 
 int table_install(const Spool *spool, const Crontab *crontab);
 
