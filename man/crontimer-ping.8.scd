@@ -20,7 +20,7 @@ job never waits for it, and a failure only goes to the journal.
 *CRON_PING*, *CRON_GRACE*, *CRONRADAR_API_KEY*
 	See *crontab*(5).
 
-*https_proxy*, and the like
+*https_proxy* and the like, *CURL_CA_BUNDLE*, *SSL_CERT_FILE*, *SSL_CERT_DIR*
 	As for *curl*(1).
 
 # SEE ALSO
