@@ -8,6 +8,7 @@ import resource
 import select
 import signal
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
@@ -234,6 +235,17 @@ def test_backup(crontab):
     assert backup.read_text() == "@daily a\n"
 
 
+@as_root
+@cronie_only
+def test_root_leaves_no_backup_in_anothers_cache(crontab):
+    cache = crontab.home / ".cache"
+    cache.mkdir()
+    os.chown(cache, pwd.getpwnam("nobody").pw_uid, -1)
+    crontab(input=JOB)
+    assert "cannot save a backup" in crontab(input="@daily a\n").stderr
+    assert crontab.listed() == "@daily a\n" and list(cache.iterdir()) == []
+
+
 @debian_only
 def test_a_failed_write_keeps_the_old_crontab(crontab):
     def small_files():
@@ -288,6 +300,25 @@ def test_root_and_a_denied_user(crontab, tree):
     assert result.stderr == ("The user nobody cannot use this program (crontab)\n" if crontab.debian else "")
 
 
+def test_a_plain_user_reaches_only_their_own(dialect):
+    user = pwd.getpwnam("nobody" if ME == "root" else ME)
+
+    def refusal(*arguments):
+        # Others may have no way to the build's directory, or to pytest's.
+        with CRONTAB.open() as program, tempfile.TemporaryDirectory() as root:
+            os.chmod(root, 0o755)
+            Path(root, "etc").mkdir()
+            Path(root, "etc/cron.deny").write_text(user.pw_name)
+            options = {"pass_fds": [program.fileno()], "user": user.pw_uid, "status": 1}
+            call = Program(Path(f"/proc/self/fd/{program.fileno()}"))
+            return call("--root", root, "--dialect", dialect, "-l", *arguments, **options).stderr.splitlines()[0]
+
+    denied = f"You ({user.pw_name}) are not allowed to use this program (crontab)"
+    assert refusal() == denied
+    assert refusal("-u", "root") == "must be privileged to use -u"
+    assert refusal("-u", user.pw_name) == (denied if dialect == "debian" else "must be privileged to use -u")
+
+
 @pytest.mark.parametrize("script", ['touch "$1"', "true"])
 def test_unchanged_edit(crontab, script):
     message = "No modification made" if crontab.debian else "crontab: no changes made to crontab"
@@ -317,6 +348,12 @@ def test_next_runs_of_changed_lines(crontab, tree, crontimer):
     starts = crontimer.json("next", "--file", crontab.file, "-n", 1600, *crontab.arguments)
     instant = datetime.strptime(shown["~ ~ 29 2 * leap"].replace("JST", "+0900"), "%a %Y-%m-%d %H:%M:%S %z")
     assert f"{instant.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" in [start["utc"] for start in starts]
+
+
+@debian_only
+def test_only_ten_next_runs_are_shown(crontab):
+    _, screen = crontab.at_terminal("-e", env=crontab.editor('seq -f "@daily job%g" 12 >"$1"'))
+    assert screen.count("next run") == 10 and "and 2 more" in screen
 
 
 def test_retry_keeps_the_edit(crontab):

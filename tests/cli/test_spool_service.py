@@ -1,6 +1,7 @@
 """crontimer-spool, on a socket pair and in a scratch tree."""
 
 import errno
+import fcntl
 import os
 import pwd
 import re
@@ -126,6 +127,17 @@ def test_roots_file_counts_where_only_root_could_put_it(service, mode, answer):
 @pytest.mark.skipif(not ROOT, reason="needs root")
 def test_a_caller_without_a_name(service):
     assert service(PUT, uid=424242)[0] == errno.ENOTUNIQ
+
+
+def test_a_ninth_connection_is_turned_away(service):
+    with service.quota.open("w") as others:
+        fcntl.lockf(others, fcntl.LOCK_EX, 7, 1)
+        assert service(GET)[0] == errno.ENOENT
+        fcntl.lockf(others, fcntl.LOCK_EX, 8, 1)
+        connection, process = service.connect()
+        with connection:
+            assert connection.recv(8) == struct.pack("II", errno.EISCONN, 0)
+        assert process.wait() == 0
 
 
 def test_each_edit_costs_a_second_of_a_thousand(service):

@@ -6,11 +6,13 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <systemd/sd-journal.h>
 
 #include "base/strv.h"
 #include "job-support.h"
+#include "record/request.h"
 #include "runner/environment.h"
 #include "runner/output.h"
 #include "runner/shell.h"
@@ -34,6 +36,7 @@ typedef struct Seen {
 } Seen;
 
 static Seen *seen;
+static int client = -1; /* a waiting `crontimer run` */
 
 int sd_journal_sendv(const struct iovec *iov, int n) {
     (void)n;
@@ -95,7 +98,7 @@ static char *run_job(const char *text, Dialect dialect, const char *mailer, rlim
                           .run = &run,
                           .output = output[0],
                           .outcome = outcome[0],
-                          .client = -1},
+                          .client = client},
                  file_size_max);
 
     assert_int_equal(waitpid(shell, &status, 0), shell);
@@ -202,6 +205,21 @@ TEST(a_mail_without_output_says_how_the_run_ended) {
                 "a\n\n-- \ncron-test@1970-01-01T00:00:00Z succeeded after 0ms.\n");
 }
 
+TEST(a_waiting_client_gets_the_output_in_place_of_the_mailer) {
+    char packet[16];
+    int ends[2];
+
+    assert_int_equal(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends), 0);
+    client = ends[0];
+    expect_body("@daily echo a", DIALECT_DEBIAN, "(none)");
+    closep(&client);
+
+    assert_int_equal(read(ends[1], packet, sizeof packet), 3);
+    assert_memory_equal(packet, ((char[]){REPLY_OUTPUT, 'a', '\n'}), 3);
+    assert_int_equal(seen->entries, 1);
+    closep(&ends[1]);
+}
+
 TEST(a_mail_without_room_says_so) {
     _cleanup_free_ char *end = run_job("@daily yes | head -c 300000", DIALECT_DEBIAN, "tail -n 1", 100000);
 
@@ -221,6 +239,7 @@ int main(void) {
         cmocka_unit_test(a_body_is_quoted_once_it_would_be_refused),
         cmocka_unit_test(the_mailers_arguments),
         cmocka_unit_test(a_mail_without_output_says_how_the_run_ended),
+        cmocka_unit_test(a_waiting_client_gets_the_output_in_place_of_the_mailer),
         cmocka_unit_test(a_mail_without_room_says_so),
     };
     return cmocka_run_group_tests(tests, share_findings, NULL);
