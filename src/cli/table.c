@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <libsmartcols.h>
+#include <locale.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -21,7 +22,6 @@ Table *table_new(const Column *columns) {
                                     terminal_columns() > 0 ? SCOLS_TERMFORCE_ALWAYS : SCOLS_TERMFORCE_NEVER);
     (void)scols_table_set_termwidth(table->table, terminal_columns());
     (void)scols_table_enable_colors(table->table, terminal_has_colour());
-    (void)scols_table_enable_noencoding(table->table, true);
     if (scols_table_set_column_separator(table->table, "  ") < 0)
         out_of_memory();
 
@@ -49,6 +49,16 @@ void table_add(Table *table, const char *text, const char *colour) {
 }
 
 void table_print(Table *table) {
-    if (table->row && scols_print_table(table->table) < 0 && !ferror(stdout))
+    if (!table->row)
+        return;
+
+    /* The cells are UTF-8. Unless it may escape them, the library loops for ever on bytes that the locale lacks. */
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), own = uselocale(utf8);
+    (void)scols_table_enable_noencoding(table->table, utf8 != (locale_t)0);
+    if (scols_print_table(table->table) < 0 && !ferror(stdout))
         out_of_memory();
+
+    (void)uselocale(own);
+    if (utf8)
+        freelocale(utf8);
 }

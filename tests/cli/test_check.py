@@ -81,6 +81,7 @@ QUIET = [
     "0 4 * * * job $(date +\\%F)",
     "0 4 * * * mail -s Hello joe%Dear Joe,%%hello",
     "0 4 * * * job %its input",
+    "0 4 * * * job % ",
     "0 4 * * * job # 100% sure",
     "0 4 * * * job >/dev/null 2>&1 && other >&2",
     "0 4 * * * bash -c 'source a; job $RANDOM &>b'",

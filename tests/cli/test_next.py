@@ -141,6 +141,12 @@ def test_the_corpus_formats_are_recognised(crontimer, shared):
         assert crontimer(*call, status=None).stdout == told.stdout, file
 
 
+@pytest.mark.parametrize("locale", ["C", "C.UTF-8", "xx_XX.ISO-8859-1"])
+def test_a_table_is_the_same_in_every_locale(crontimer, locale):
+    result = crontimer("next", "-f", "-", "-n1", input="@daily echo café 日本\n", env={"LC_ALL": locale}, timeout=10)
+    assert result.stdout.endswith("  echo café 日本\n")
+
+
 def test_commands_stay_text(crontimer):
     line = "@daily echo \x1b[2J\x07 caf\udce9\n"
     assert "echo \\x1b[2J\\x07 caf\\xe9" in crontimer("next", "-f", "-", input=line).stdout

@@ -74,7 +74,8 @@ void hints_on_percent(Advice *advice, const Job *job, const ShellLine *line) {
 
     _cleanup_(bare_done) Bare bare = strip_quoted(job->command, line);
     bool apart = strchr(BLANKS, percent[-1]), in_format = *line->tokens[line->n_tokens - 1].word == '+';
-    if (!bare.unfinished && !in_format && (feeds_a_reader(line) || (apart && percent[1] != ' ')))
+    bool in_sentence = percent[1] == ' ' && *skip_blanks(percent + 1);
+    if (!bare.unfinished && !in_format && (feeds_a_reader(line) || (apart && !in_sentence)))
         return;
 
     place.length = 1;
