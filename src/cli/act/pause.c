@@ -4,7 +4,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "cli/act/commands.h"
@@ -19,15 +18,29 @@ static const char *const marker_directories[] = {PAUSED_DIR, RUNTIME_PAUSED_DIR}
 
 static bool arg_all;
 
+/* Not allocated: a new marker is root's until it is signed, so nothing may end the process in between. */
+typedef struct MarkerPath {
+    char text[PATH_MAX];
+} MarkerPath;
+
+static MarkerPath marker_path(const char *directory, const char *name) {
+    MarkerPath path;
+
+    (void)snprintf(path.text, sizeof path.text, "%s/%s", directory, name);
+    return path;
+}
+
 Pauser pause_set_by(const char *name) {
     Pauser pauser = PAUSER_NONE;
 
     FOREACH_ARRAY(directory, marker_directories, ELEMENTSOF(marker_directories)) {
-        _cleanup_free_ char *path = xasprintf("%s/%s", *directory, name);
+        MarkerPath path = marker_path(*directory, name);
         struct stat st;
 
-        if (lstat(path, &st) >= 0)
+        if (lstat(path.text, &st) >= 0)
             pauser = MAX(pauser, st.st_uid == 0 ? PAUSER_ROOT : PAUSER_USER);
+        else
+            exit_if_host_failed(errno, path.text);
     }
     return pauser;
 }
@@ -36,12 +49,9 @@ static int sign_marker(const char *name, uid_t uid) {
     int r = 0;
 
     /* On a read-only disk, root's marker in /run outranks a user's in /var. */
-    FOREACH_ARRAY(directory, marker_directories, ELEMENTSOF(marker_directories)) {
-        _cleanup_free_ char *path = xasprintf("%s/%s", *directory, name);
-
-        if (lchown(path, uid, (gid_t)-1) < 0 && errno != ENOENT && errno != EROFS)
+    FOREACH_ARRAY(directory, marker_directories, ELEMENTSOF(marker_directories))
+        if (lchown(marker_path(*directory, name).text, uid, (gid_t)-1) < 0 && errno != ENOENT && errno != EROFS)
             r = log_errno(errno, "Cannot note who paused %s", name);
-    }
     return r;
 }
 
