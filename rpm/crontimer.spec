@@ -29,7 +29,7 @@ Source0:        %{name}-%{version}.tar.xz
 
 BuildRequires:  gcc
 BuildRequires:  meson >= 0.63
-BuildRequires:  pam-devel
+BuildRequires:  pam-devel >= 1.4
 BuildRequires:  pkgconfig(jansson)
 BuildRequires:  pkgconfig(libcurl)
 BuildRequires:  pkgconfig(libmd)
@@ -39,6 +39,7 @@ BuildRequires:  pkgconfig(systemd)
 BuildRequires:  scdoc
 BuildRequires:  systemd-rpm-macros
 %if %{with check}
+BuildRequires:  openssl
 BuildRequires:  pkgconfig(cmocka)
 BuildRequires:  python3-pytest
 BuildRequires:  systemd
