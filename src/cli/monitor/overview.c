@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/paths.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -36,7 +37,7 @@ static Standing *standing_of_unit(const Map *by_name, const char *unit) {
 static void find_pauses(Overview *overview, const Map *by_name) {
     _cleanup_(strv_freep) char **names = NULL;
 
-    (void)pause_list(common.root, &names);
+    exit_if_host_failed(pause_list(common.root, &names), PAUSED_DIR);
     STRV_FOREACH(name, names) {
         Standing *standing = map_get(by_name, *name);
 
@@ -51,7 +52,7 @@ static void find_masks(const char *directory, const Map *by_name) {
     _cleanup_free_ char *below = path_below(common.root, directory);
     _cleanup_(strv_freep) char **units = NULL;
 
-    (void)list_directory(below, &units);
+    exit_if_host_failed(list_directory(below, &units), below);
     STRV_FOREACH(unit, units) {
         Standing *standing = standing_of_unit(by_name, *unit);
         const char *suffix = endswith(*unit, ".timer") ? ".timer" : endswith(*unit, ".service") ? ".service" : NULL;

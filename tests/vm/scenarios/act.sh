@@ -69,6 +69,7 @@ runs_by_alice() {
     expect 1 'only root can' alice crontimer run private
     expect 1 'only root can' alice crontimer pause talk
     check_count his 0
+    expect 0 /crontabs/alice alice crontimer explain mine
 
     expect 0 'Paused cron-alice-nap' alice crontimer pause --all
     check_equal "alice paused only her crontab" "$(ls -m /var/lib/crontimer/paused)" 'cron-alice-mine, cron-alice-nap'
@@ -106,6 +107,7 @@ limits_of_the_socket() {
 }
 
 main() {
+    local old
     wait_for 20 "crontimer is up" systemctl -q is-active crontimer.service
     runs_by_alice
     runs_by_root
@@ -113,8 +115,10 @@ main() {
 
     sleep_until 2027-06-01T12:05:10Z
     expect 0 Paused crontimer pause 'probe tick'
+    old=$(basename /run/crontimer/jobs/cron-jobs-probe-*)
     sed -i 's/probe tick/probe tock/' /etc/cron.d/jobs
     sleep_until 2027-06-01T12:10:10Z
+    expect 0 "$(basename /run/crontimer/jobs/cron-jobs-probe-*)" crontimer history "$old"
     reboot_to after_reboot
 }
 

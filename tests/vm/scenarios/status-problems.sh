@@ -70,7 +70,6 @@ what_alice_sees() {
     check_not "the output of a private line" alice crontimer history --output private
     check_not "bob's history" alice crontimer history cron-bob-his
     check_not "bob's status" alice crontimer status cron-bob-his
-    check_contains "alice explains her own job" "$(alice crontimer explain mine)" "echo hello"
     check_not "no private text" grep s3cret <(alice sh -c 'crontimer list; crontimer status; crontimer status private' 2>&1)
 }
 
