@@ -39,6 +39,7 @@ BuildRequires:  pkgconfig(systemd)
 BuildRequires:  scdoc
 BuildRequires:  systemd-rpm-macros
 %if %{with check}
+BuildRequires:  ca-certificates
 BuildRequires:  openssl
 BuildRequires:  pkgconfig(cmocka)
 BuildRequires:  python3-pytest
