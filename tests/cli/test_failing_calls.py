@@ -1,6 +1,6 @@
 """Each allocation, write and read of a program fails in turn. It may then fail, but not crash or succeed wrongly.
 
-The runner and `crontimer apply` need systemd; tests/vm/failing has them.
+The runner, `apply`, `run`, `pause` and `resume` need systemd; tests/vm/failing has them.
 """
 
 import os
@@ -56,11 +56,11 @@ def each_failure(request, shim, tmp_path):
 
     def walk(attempt, judge, most=None):
         right = attempt(environment(0))
-        calls, _ = struct.unpack("qq", tally.read_bytes())
+        calls, _ = struct.unpack_from("qq", tally.read_bytes())
         faults = []
         for at in range(1, calls + 1, 1 + calls // (most or calls + 1)):
             outcome = attempt(environment(at))
-            _, crash = struct.unpack("qq", tally.read_bytes())
+            _, crash = struct.unpack_from("qq", tally.read_bytes())
             if LIBSYSTEMD_FAULT in str(outcome):
                 continue
             if crash or not judge(outcome, right):

@@ -1,4 +1,4 @@
-"""Fail allocations, writes and reads of the runner and of `crontimer apply`, one at a time."""
+"""Fail allocations, writes and reads of the programs that need systemd, one at a time."""
 
 from pathlib import Path
 
@@ -14,5 +14,5 @@ def fail_calls(trial: Trial, share: int) -> None:
     with disk.mounted() as root:
         run("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", root / "usr/lib/failing-shim.so", HERE / "shim.c")
     for line in trial.boot(disk).output.splitlines():
-        if "calls of the kind" in line:
+        if line.startswith("tried:"):
             trial.note(line)

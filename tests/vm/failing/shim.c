@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* For LD_PRELOAD: of the calls of the kind FAIL_KIND (alloc, write or read), the one with the number FAIL_AT fails.
- * The file FAIL_TALLY gets two 64-bit numbers: how many such calls there were, and the signal of a crash, if any.
+ * The file FAIL_TALLY gets a Tally.
  * Forked children count along, and programs that are executed are left alone. */
 
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <pwd.h>
 #include <security/pam_appl.h>
@@ -22,8 +23,14 @@
 
 /* NOLINTBEGIN: the names and signatures are the C library's. */
 
+#define STACKS_MAX 4096
+#define FRAMES_MAX 32
+
 typedef struct Tally {
-    int64_t calls, crash;
+    int64_t calls, crash; /* how many calls of the kind there were, and the signal of a crash, if any */
+    /* Where FAIL_AT is 0: the number of the first call with each stack, and a hash of that. */
+    int64_t n_stacks, firsts[STACKS_MAX];
+    uint64_t stacks[STACKS_MAX];
 } Tally;
 
 static Tally *tally;
@@ -51,11 +58,36 @@ __attribute__((constructor)) static void set_up(void) {
     (void)signal(SIGSEGV, note_crash);
     (void)signal(SIGABRT, note_crash);
     failing_call = atoll(at);
+    if (failing_call == 0)
+        (void)backtrace((void *[1]){}, 1); /* the first call allocates */
     failing_kind = *kind;
 }
 
+static void note_stack(int64_t call) {
+    void *frames[FRAMES_MAX];
+    uint64_t hash = 0;
+
+    for (int i = backtrace(frames, FRAMES_MAX); i-- > 0;)
+        hash = hash * 1000003 + (uintptr_t)frames[i];
+    for (int64_t i = 0; i < tally->n_stacks && i < STACKS_MAX; i++)
+        if (tally->stacks[i] == hash)
+            return;
+
+    int64_t place = __atomic_fetch_add(&tally->n_stacks, 1, __ATOMIC_SEQ_CST);
+    if (place < STACKS_MAX) {
+        tally->stacks[place] = hash;
+        tally->firsts[place] = call;
+    }
+}
+
 static bool fails(const char *kind, int error) {
-    if (*kind != failing_kind || __atomic_add_fetch(&tally->calls, 1, __ATOMIC_SEQ_CST) != failing_call)
+    if (*kind != failing_kind)
+        return false;
+
+    int64_t call = __atomic_add_fetch(&tally->calls, 1, __ATOMIC_SEQ_CST);
+    if (failing_call == 0)
+        note_stack(call);
+    if (call != failing_call)
         return false;
     errno = error;
     return true;
@@ -103,9 +135,10 @@ int renameat(int from_fd, const char *from, int to_fd, const char *to) {
 }
 
 /* Linux-PAM 1.5 crashes when it lacks memory for its configuration, which is not ours to mend. */
-int pam_start(const char *service, const char *user, const struct pam_conv *conversation, pam_handle_t **ret) {
+int pam_start_confdir(const char *service, const char *user, const struct pam_conv *conversation, const char *directory,
+                      pam_handle_t **ret) {
     sighandler_t before = signal(SIGSEGV, SIG_DFL);
-    int r = NEXT(pam_start)(service, user, conversation, ret);
+    int r = NEXT(pam_start_confdir)(service, user, conversation, directory, ret);
 
     (void)signal(SIGSEGV, before);
     return r;

@@ -1,4 +1,4 @@
-# Each allocation, write and read of the runner and of apply fails in turn.
+# In the runner, apply, run, pause and resume, each write and read fails in turn, and each allocation with a new stack.
 # suites: bookworm
 # tier: all
 # timeout: 7200

@@ -1,4 +1,4 @@
-# A share of the allocations, writes and reads of the runner and of apply fails, one at a time.
+# A share of the allocations, writes and reads of the runner, apply, run, pause and resume fails, one at a time.
 # suites: bookworm
 from failing.run import fail_calls
 from harness.trial import Trial
