@@ -52,6 +52,8 @@ void unit_service_text(const Job *job, Buffer *out) {
                                      "Slice=" JOB_SLICE "\n"
                                      "OOMPolicy=continue\n"
                                      "StandardOutput=null\n");
+    /* Or a job that logs a lot could cost its run's record. PID 1 does not pass 0 on to journald. */
+    buffer_puts(out, "LogRateLimitIntervalSec=1us\n");
 }
 
 bool unit_timer_text(const Job *job, const Zone *host_zone, time_t now, Buffer *out) {
