@@ -204,20 +204,37 @@ static void add_loaded(Loader *loader) {
     loader->n_loaded = 0;
 }
 
+static int load_system_crontab(Loader *loader) {
+    const char *root = loader->host->root;
+    struct stat st = {};
+
+    if (root && stat(root, &st) < 0)
+        return log_errno(errno, "Cannot read %s", root);
+    loader->admin = st.st_uid;
+
+    load_file(loader, SYSTEM_CRONTAB, FORMAT_SYSTEM, /* public_directory= */ true);
+    if (loader->n_loaded > 0)
+        loader->inherited = variables_to_inherit(loader->loaded[0]);
+    return 0;
+}
+
+char **host_inherited_variables(Host *host) {
+    Loader loader = {.host = host};
+
+    (void)load_system_crontab(&loader);
+    FOREACH_ARRAY(crontab, loader.loaded, loader.n_loaded)
+        crontab_free(*crontab);
+    free(loader.loaded);
+    return loader.inherited;
+}
+
 int host_load(Host *host) {
     _cleanup_free_ char *anacron = path_below(host->root, "/usr/sbin/anacron");
     Loader loader = {.host = host};
-    struct stat st;
 
-    if (host->root) {
-        if (stat(host->root, &st) < 0)
-            return log_errno(errno, "Cannot read %s", host->root);
-        loader.admin = st.st_uid;
-    }
-
-    load_file(&loader, SYSTEM_CRONTAB, FORMAT_SYSTEM, /* public_directory= */ true);
-    if (loader.n_loaded > 0)
-        loader.inherited = variables_to_inherit(loader.loaded[0]);
+    int r = load_system_crontab(&loader);
+    if (r < 0)
+        return r;
     load_directory(&loader, SYSTEM_CRONTAB_DIR, FORMAT_SYSTEM);
 
     /* While anacron is installed, it runs its own table and the directories. */

@@ -38,6 +38,9 @@ DEFINE_CLEANUP(Host *, host_free);
  * are loaded even then. */
 int host_load(Host *host);
 
+/* What /etc/crontab passes on to all other crontabs, for one that is parsed without host_load(). May be NULL. */
+char **host_inherited_variables(Host *host);
+
 ParseContext host_parse_context(const Host *host, const char *path, Format format, const char *user);
 /* Takes over the crontab, names its jobs and reads their stamps. */
 void host_add(Host *host, Crontab *crontab);
