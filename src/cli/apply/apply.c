@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "cli/apply/apply.h"
 #include "cli/apply/pass.h"
+#include "cli/monitor/census.h"
 #include "config.h"
 #include "record/hold.h"
 
@@ -85,6 +86,8 @@ static int run_pass(bool start_all) {
         result = MIN(result, r);
     }
     pass_forget_old_state(&pass);
+    if (!pass.incomplete)
+        census_take(pass.host, pass.booting);
 
     if (pass.booting)
         (void)unlink(BOOT_MARKER);
