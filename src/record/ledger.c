@@ -85,8 +85,12 @@ void ledger_remove_open(Ledger *ledger, pid_t pid) {
 }
 
 void ledger_end_run(Ledger *ledger, const Run *run, Moment now) {
-    ledger->last = *run;
-    run = &ledger->last;
+    const Run ended = *run; /* it may be one of the open ones */
+
+    run = &ended;
+    /* A try by hand that was given up says nothing about the failure that it was to mend. */
+    if (run->result != RESULT_STOPPED || trigger_is_scheduled(run->trigger) || !result_is_failure(ledger->last.result))
+        ledger->last = *run;
     ledger_remove_open(ledger, run->pid);
     ledger->ended = now.monotonic;
     ledger->holdup_reported = false;
