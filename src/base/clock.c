@@ -78,10 +78,17 @@ Date date_from_days(int64_t days) {
 TimeText format_utc(time_t t) {
     Date date = date_from_days(floor_div(t, SEC_PER_DAY));
     int second = (int)floor_mod(t, SEC_PER_DAY);
+    const int pairs[] = {date.month, date.day, second / 3600, second / 60 % 60, second % 60};
     TimeText out;
 
-    (void)snprintf(out.text, sizeof out.text, "%04i-%02i-%02iT%02i:%02i:%02iZ", date.year, date.month, date.day,
-                   second / 3600, second / 60 % 60, second % 60);
+    /* Reports write thousands of these, and printf() takes 400 instructions for each number. */
+    char *p = out.text + sprintf(out.text, "%04i", date.year);
+    for (size_t i = 0; i < ELEMENTSOF(pairs); i++) {
+        *p++ = "--T::"[i];
+        *p++ = (char)('0' + pairs[i] / 10);
+        *p++ = (char)('0' + pairs[i] % 10);
+    }
+    (void)stpcpy(p, "Z");
     return out;
 }
 
@@ -91,7 +98,8 @@ int parse_utc(const char *s, time_t *ret) {
     if (!strptime(s, "%Y-%m-%dT%H:%M:%SZ", &tm))
         return -EINVAL;
 
-    time_t t = timegm(&tm);
+    time_t t = days_from_date(tm.tm_year + 1900, tm.tm_mon + 1, tm.tm_mday) * SEC_PER_DAY + tm.tm_hour * SEC_PER_HOUR +
+               tm.tm_min * SEC_PER_MINUTE + tm.tm_sec;
     if (!streq(format_utc(t).text, s))
         return -EINVAL;
     *ret = t;
