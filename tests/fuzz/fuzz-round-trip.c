@@ -8,7 +8,7 @@
 
 static const char known_keys[] =
     "[Unit] [Service] [Timer] Description Documentation DefaultDependencies IgnoreOnIsolate "
-    "StartLimitIntervalSec After Conflicts Wants ExecStart Slice OOMPolicy StandardOutput "
+    "StartLimitIntervalSec After Conflicts Wants ExecStart Slice OOMPolicy LogRateLimitIntervalSec StandardOutput "
     "AccuracySec OnCalendar OnActiveSec OnUnitActiveSec OnUnitInactiveSec";
 
 /* Each line is one that we meant to write, and no text of the user's is a specifier or joins two lines. */
