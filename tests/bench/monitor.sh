@@ -68,7 +68,7 @@ measure_all() {
     measure journalctl -u cron-many-j500.service
     measure crontimer history cron-many-j500
     measure crontimer history cron-many-j500 --since 2027-01-01
-    measure crontimer history j500
+    measure crontimer history y-j500
 }
 
 main() {
@@ -83,5 +83,5 @@ main() {
     measure_all $((48 * JOBS))
     mv /var/log/days/[1-9]/* "$JOURNAL"
     measure_all $((48 * JOBS * DAYS))
-    check_equal "history has every run" "$(crontimer history j500 --since 2027-01-01 | grep -c 'UTC .* ok$')" $((24 * DAYS))
+    check_equal "history has every run" "$(crontimer history y-j500 --since 2027-01-01 | grep -c 'UTC .* ok$')" $((24 * DAYS))
 }
