@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "spool/table.h"
 
 #define CHANGES_SHOWN 10
 #define LINE_SHOWN_MAX 72
@@ -24,7 +25,10 @@ static void print_next(const Job *job, time_t now) {
                  format_duration((next - now) * USEC_PER_SEC).text);
 }
 
-void changes_print(const Crontab *before, const Crontab *after, time_t now) {
+void changes_print(const Spool *spool, const Buffer *old_text, const Buffer *new_text) {
+    _cleanup_(crontab_freep) Crontab *before = table_parse(spool, old_text, /* inherit= */ true);
+    _cleanup_(crontab_freep) Crontab *after = table_parse(spool, new_text, /* inherit= */ true);
+    time_t now = time(NULL);
     _cleanup_(map_done) Map known = {};
     size_t n = 0;
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "crontab/crontab.h"
+#include "spool/spool.h"
 
 /* Prints when each job will next run that is new, or whose schedule or zone has changed. */
-void changes_print(const Crontab *before, const Crontab *after, time_t now);
+void changes_print(const Spool *spool, const Buffer *old_text, const Buffer *new_text);

@@ -154,7 +154,7 @@ static int check_for_other_edit(const Draft *draft) {
     return isatty(STDIN_FILENO) && confirm("Do you want to overwrite those changes?") > 0 ? 0 : -ESTALE;
 }
 
-static int install(Draft *draft, const Crontab *crontab) {
+static int install(Draft *draft, const Buffer *text, const Crontab *crontab) {
     int r = check_for_other_edit(draft);
     if (r >= 0)
         r = table_install(draft->spool, crontab);
@@ -162,11 +162,8 @@ static int install(Draft *draft, const Crontab *crontab) {
         return r;
 
     draft->keep = false;
-    if (isatty(STDERR_FILENO)) {
-        _cleanup_(crontab_freep) Crontab *before = table_parse(draft->spool, &draft->original);
-
-        changes_print(before, crontab, time(NULL));
-    }
+    if (isatty(STDERR_FILENO))
+        changes_print(draft->spool, &draft->original, text);
     return 0;
 }
 
@@ -188,7 +185,7 @@ static int edit_once(Draft *draft) {
     log_info("crontab: installing new crontab");
     _cleanup_(crontab_freep) Crontab *crontab = verify_text(draft->spool, &text, draft->path);
     if (crontab)
-        return install(draft, crontab);
+        return install(draft, &text, crontab);
 
     verify_report_refusal(draft->spool);
     return confirm("Do you want to retry the same edit?");

@@ -3,6 +3,7 @@
 #include "spool/table.h"
 #include "base/alloc.h"
 #include "base/fs.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "config.h"
 #include "crontab/host.h"
@@ -20,11 +21,13 @@ int table_read(int fd, Buffer *text) {
     return r == -EFBIG ? 0 : r;
 }
 
-Crontab *table_parse(const Spool *spool, const Buffer *text) {
+Crontab *table_parse(const Spool *spool, const Buffer *text, bool inherit) {
     _cleanup_(host_freep) Host *host = host_new(spool->root, spool->dialect, time(NULL));
     _cleanup_free_ char *path = xasprintf("%s/%s", dialect_spool_directory(spool->dialect), spool->user);
+    _cleanup_(strv_freep) char **inherited = inherit ? host_inherited_variables(host) : NULL;
     ParseContext context = host_parse_context(host, path, FORMAT_USER, spool->user);
 
+    context.inherited = inherited;
     return crontab_parse(text->data, text->size, &context);
 }
 

@@ -9,8 +9,8 @@
 /* Appends what is left in `fd`, but no more than it takes to see that it is too large. */
 int table_read(int fd, Buffer *text);
 
-/* As the host will read it from the spool. */
-Crontab *table_parse(const Spool *spool, const Buffer *text);
+/* As the host will read it from the spool; with `inherit`, under the variables that /etc/crontab passes on. */
+Crontab *table_parse(const Spool *spool, const Buffer *text, bool inherit);
 
 int table_install(const Spool *spool, const Crontab *crontab);
 

@@ -67,7 +67,8 @@ static void print_fault(Diagnostic diagnostic, const char *name) {
 }
 
 Crontab *verify_text(const Spool *spool, const Buffer *text, const char *name) {
-    _cleanup_(crontab_freep) Crontab *crontab = table_parse(spool, text);
+    /* A fault in /etc/crontab is not for the user to mend. */
+    _cleanup_(crontab_freep) Crontab *crontab = table_parse(spool, text, /* inherit= */ false);
     bool refused = false;
     size_t n = 0;
 

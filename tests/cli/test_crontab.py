@@ -350,6 +350,12 @@ def test_next_runs_of_changed_lines(crontab, tree, crontimer):
     assert f"{instant.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" in [start["utc"] for start in starts]
 
 
+def test_next_runs_are_in_an_inherited_zone(crontab, tree):
+    tree.write("/etc/crontab", "CRON_INHERIT_VARIABLES=CRON_TZ MAILTO\nCRON_TZ=Asia/Tokyo\nMAILTO=a, b\n")
+    status, screen = crontab.at_terminal("-e", env=crontab.editor(f'printf "{JOB}" >"$1"'))
+    assert status == 0 and " 05:00:00 JST" in screen
+
+
 @debian_only
 def test_only_ten_next_runs_are_shown(crontab):
     _, screen = crontab.at_terminal("-e", env=crontab.editor('seq -f "@daily job%g" 12 >"$1"'))
