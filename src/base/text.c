@@ -125,3 +125,21 @@ char *text_printable(const char *s) {
 
     return text_printable_into(s, xcalloc(size, 1), size);
 }
+
+void text_put_printable_lines(Buffer *out, const char *data, size_t size) {
+    for (const char *end = data + size; data < end;) {
+        size_t n = 0;
+
+        while (data + n < end && data[n] != '\n' && data[n] != '\t' && data[n] != '\0')
+            n++;
+
+        if (n > 0) {
+            _cleanup_free_ char *raw = xstrndup(data, n), *printable = text_printable(raw);
+            buffer_puts(out, printable);
+        } else if (*data == '\0')
+            buffer_puts(out, "\\x00");
+        else
+            buffer_putc(out, *data);
+        data += MAX(n, 1);
+    }
+}

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/macro.h"
+#include "base/buffer.h"
 
 #define BLANKS " \t"
 #define DIGITS "0123456789"
@@ -68,3 +68,6 @@ char *text_printable(const char *s);
 
 /* The same, cut to fit `size` with "..." at the end. `size` is at least 8. */
 char *text_printable_into(const char *s, char *out, size_t size);
+
+/* The same for any bytes, but newlines and tabs are kept. */
+void text_put_printable_lines(Buffer *out, const char *data, size_t size);

@@ -115,21 +115,15 @@ static int list(const Spool *spool) {
                                                                         : table_get(spool, &text);
     if (r <= 0)
         return r < 0 ? r : no_crontab(spool);
-    if (!isatty(STDOUT_FILENO)) {
-        r = write_all(STDOUT_FILENO, text.data, text.size);
-        return r < 0 ? log_errno(r, "crontab: cannot write") : 0;
-    }
 
-    /* Control characters could hide a job from the admin who is looking for it. Tabs and newlines stay. */
-    for (const char *p = text.data, *end = p + text.size; p < end; p++) {
-        _cleanup_free_ char *raw = xstrndup(p, strcspn(p, "\t\n")), *printable = text_printable(raw);
+    /* Control characters could hide a job from the admin who is looking for it. */
+    if (isatty(STDOUT_FILENO)) {
+        _cleanup_(buffer_done) Buffer raw = TAKE_VALUE(text, (Buffer){});
 
-        (void)fputs(printable, stdout);
-        p += strlen(raw);
-        if (p < end)
-            (void)(*p ? putchar(*p) : fputs("\\x00", stdout));
+        text_put_printable_lines(&text, raw.data, raw.size);
     }
-    return 0;
+    r = write_all(STDOUT_FILENO, text.data, text.size);
+    return r < 0 ? log_errno(r, "crontab: cannot write") : 0;
 }
 
 static int remove_crontab(const Spool *spool, bool ask_first) {
