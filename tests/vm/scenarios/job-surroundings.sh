@@ -6,9 +6,11 @@ write_accounts() {
     useradd --create-home --expiredate 2020-01-01 expired
     useradd --create-home barred
     echo '-:barred:cron' >>/etc/security/access.conf
-    echo 'account required pam_access.so' >>/etc/pam.d/crontimer
+    useradd --create-home timed
+    echo 'cron;*;timed;!Al0000-2400' >>/etc/security/time.conf
+    printf 'account required %s\n' pam_access.so pam_time.so >>/etc/pam.d/crontimer
     # shellcheck disable=SC2016
-    printf '#!/bin/sh\n[ "$PAM_USER" != www-data ] || probe "$PAM_TYPE"\n' | put /usr/bin/note-session 755
+    printf '#!/bin/sh\n[ "$PAM_USER" != www-data ] || probe "$PAM_SERVICE-$PAM_TYPE"\n' | put /usr/bin/note-session 755
     echo 'session optional pam_exec.so /usr/bin/note-session' >>/etc/pam.d/crontimer
     echo 'www-data soft nofile 777' | put /etc/security/limits.d/test.conf
     echo FROM_PAM=yes >/etc/environment
@@ -19,6 +21,8 @@ write_accounts() {
 0 12 * * * expired probe never
 # name: barred
 0 12 * * * barred probe never
+# name: timed
+0 12 * * * timed probe never
 0 12 * * * www-data probe "limit-$(ulimit -n)-$FROM_PAM"
 # name: late
 0,2 12 * * * carol probe "late-$(id -u)-$(id -Gn | tr ' ' -)"
@@ -38,6 +42,8 @@ write_output_jobs() {
     put /var/spool/cron/crontabs/alice 600 alice <<'END'
 # name: no-mailer
 0 12 * * * echo private words
+# name: logging
+30 14 * * * seq 400 | logger -t flood
 # name: chatty
 3 12 * * * seq 30000
 SENDMAIL=/usr/bin/mail-fails
@@ -112,9 +118,10 @@ check_accounts() {
     check_count never 0
     check_contains "an expired account is on record" "$(field accounts-expired MESSAGE)" "PAM refused expired"
     check_equal "so is one that pam_access bars" "$(field accounts-barred CRONTIMER_REASON)" account
+    check_equal "and one that time.conf bars from cron" "$(field accounts-timed CRONTIMER_REASON)" account
     check_count limit-777-yes 1
-    check_count open_session 1
-    check_count close_session 1
+    check_count cron-open_session 1
+    check_count cron-close_session 1
     check_contains "a user who is not there yet" "$(field accounts-late MESSAGE)" "there is no user carol"
     check_starts late-5000-users-remote 2027-06-01T12:02:00Z
 
@@ -190,4 +197,11 @@ main() {
     check_contains "the daemon's output is in the journal" "$(journalctl -u 'cron-alice-daemon*')" "still here"
     check_equal "hanging mailers are given up" "$(journalctl --output=cat --grep='hangs, and' | wc -l)" 3
     check_not "and nothing is left of them, or of any run" pgrep 'sleep|crontimer-run'
+
+    # A low limit, since tens of thousands of entries would cost the host a minute.
+    printf '[Journal]\nRateLimitBurst=20\n' | put /etc/systemd/journald.conf.d/low.conf
+    systemctl restart systemd-journald.service
+    sleep_until 2027-06-01T14:31:00Z
+    check_equal "a job that floods the journal has its end on record" "$(field alice-logging CRONTIMER_RESULT)" success
+    check_equal "and loses no entry" "$(journalctl -t flood --output=cat | wc -l)" 400
 }
