@@ -177,6 +177,17 @@ TEST(a_hung_run_is_stuck_and_nothing_else) {
     assert_found(&world, MINUTES(141), "stuck");
 }
 
+TEST(only_a_good_run_by_hand_clears_a_failure) {
+    WORLD("0 * * * * true\n");
+    Run by_hand = {.slot = MINUTES(5), .trigger = TRIGGER_MANUAL, .started = MINUTES(5) * USEC_PER_SEC};
+
+    end(&world, start(&world, NOON), MINUTES(1), RESULT_FAILURE);
+    end(&world, by_hand, MINUTES(6), RESULT_STOPPED);
+    assert_found(&world, MINUTES(7), "failed");
+    end(&world, by_hand, MINUTES(8), RESULT_SUCCESS);
+    assert_found(&world, MINUTES(9), "");
+}
+
 TEST(grace_sets_how_late_is_late) {
     WORLD("CRON_GRACE=5m\n0 * * * * true\n");
 
@@ -258,6 +269,7 @@ int main(void) {
         cmocka_unit_test(a_slot_that_waits_or_replaces_is_an_overlap),
         cmocka_unit_test(a_run_that_outlives_its_timeout_is_stuck),
         cmocka_unit_test(a_hung_run_is_stuck_and_nothing_else),
+        cmocka_unit_test(only_a_good_run_by_hand_clears_a_failure),
         cmocka_unit_test(grace_sets_how_late_is_late),
         cmocka_unit_test(a_slot_that_comes_round_again_is_doubled),
         cmocka_unit_test(time_that_the_clock_jumped_over_is_no_fault),

@@ -117,6 +117,11 @@ main() {
         /var/lib/prometheus/node-exporter/crontimer.prom
 
     rm /etc/cron.d/{p,secret} /var/spool/cron/crontabs/*
+    crontimer apply
+    # No edit is noticed from here on, so the next boot is the first to miss this file.
+    systemctl stop crontimer-watch.path
+    rm /etc/cron.d/later
+    check_contains "a stopped watch" "$(found problems)" stopped:host
     sync
     cut_power_at 2027-06-01T12:11:00Z after_the_cut +3600
 }
@@ -124,6 +129,9 @@ main() {
 after_the_cut() {
     wait_for 20 "crontimer is up" systemctl -q is-active crontimer.service
     check_equal "the cut run" "$(crontimer status cut --json | jq -c '[.problems[].kind]')" '["interrupted"]'
+    check_equal "the crontab that went in between" \
+        "$(crontimer status --json | jq -c '[.problems[] | select(.file == "/etc/cron.d/later").kind]')" '["vanished"]'
+    check_equal "each removal is on record once" "$(journalctl -q -o cat CRONTIMER_REASON=file | sort | uniq -d)" ""
     check_equal "its history" "$(crontimer history cut --json | jq -c '[.runs[].result]')" '["interrupted"]'
 
     cp /bin/sleep /tmp/cron
