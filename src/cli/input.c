@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
@@ -45,6 +46,8 @@ static void add_own_crontab(Host *host) {
     if (!listing)
         return;
 
+    _cleanup_(strv_freep) char **inherited = host_inherited_variables(host);
+    context.inherited = inherited;
     int r = crontab_parse_fd(fileno(listing), &context, &crontab);
     if (pclose(listing) == 0 && r >= 0)
         host_add(host, TAKE_PTR(crontab));
@@ -105,6 +108,10 @@ int input_file(Host *host, const char *path, const char *format_name) {
     context.source.format = format_name ? format : guess_format(content.data, content.size, &context);
     if (context.source.format == FORMAT_USER)
         context.user = in_spool ? path_filename(path) : caller_name();
+
+    bool installed = in_spool || startswith(known_as, SYSTEM_CRONTAB_DIR "/") || streq(known_as, ANACRONTAB);
+    _cleanup_(strv_freep) char **inherited = installed ? host_inherited_variables(host) : NULL;
+    context.inherited = inherited;
     host_add(host, crontab_parse(content.data, content.size, &context));
     return EXIT_SUCCESS;
 }

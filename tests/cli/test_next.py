@@ -107,6 +107,13 @@ def test_the_hosts_zone_comes_from_the_root_and_not_from_tz(crontimer, tree):
     assert result.stdout == "Fri 1970-01-02 00:00:00 +0530  1970-01-01T18:30:00Z\n"
 
 
+def test_an_installed_file_inherits_from_the_system_crontab(crontimer, tree):
+    tree.write("/etc/crontab", "CRON_INHERIT_VARIABLES=CRON_TZ\nCRON_TZ=Asia/Tokyo\n")
+    for name, zone in (("/etc/cron.d/a", "Asia/Tokyo"), ("/home/a", "UTC")):
+        file = tree.write(name, "@daily root job\n")
+        assert crontimer.json("next", "-f", file, "--root", tree)[0]["zone"] == zone
+
+
 def test_a_files_starts_are_merged_in_order(crontimer):
     found = crontimer.json("next", "-f", "-", "--from", "@0", "--zone", "UTC", input="3,9 * * * * a\n*/4 * * * * b\n")
     assert [(start["utc"][14:16], start["command"]) for start in found] == [
