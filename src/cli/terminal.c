@@ -54,6 +54,16 @@ bool terminal_has_colour(void) {
     return isempty(getenv("NO_COLOR")) && terminal_columns() > 0 && !streq(getenv("TERM") ?: "dumb", "dumb");
 }
 
+size_t utf8_unfinished(const char *data, size_t size) {
+    for (size_t n = 1; n <= MIN(size, 3); n++) {
+        unsigned char byte = (unsigned char)data[size - n];
+
+        if ((byte & 0xc0) != 0x80)
+            return byte >= (n == 1 ? 0xc0 : n == 2 ? 0xe0 : 0xf0) ? n : 0;
+    }
+    return 0;
+}
+
 /* Whoever may run us through sudo or pkexec must not get a shell from the pager. */
 static bool pager_must_be_secure(void) {
     const char *setting = getenv("SYSTEMD_PAGERSECURE");

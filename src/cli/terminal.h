@@ -28,6 +28,9 @@ static inline const char *plural(size_t n) {
     return n == 1 ? "" : "s";
 }
 
+/* How many bytes at the end may be the start of a character whose rest is yet to come. */
+size_t utf8_unfinished(const char *data, size_t size);
+
 /* Call it before the first output. It does nothing under --json or --no-pager. */
 void pager_open(void);
 void pager_close(void);

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "support.h"
 
-#include "cli/act/output.h"
 #include "cli/monitor/finding.h"
 #include "cli/monitor/view.h"
+#include "cli/terminal.h"
 #include "record/gate.h"
 
 /* One job on a machine that booted at `since`. The real gate writes its ledger. */
@@ -257,7 +257,7 @@ TEST(a_character_that_is_split_between_packets_is_held_back) {
     static const size_t held[] = {0, 0, 1, 0, 1, 2, 0, 1, 2, 3, 0};
 
     for (size_t n = 0; n < sizeof text; n++)
-        assert_int_equal(output_unfinished(text, n), held[n]);
+        assert_int_equal(utf8_unfinished(text, n), held[n]);
 }
 
 int main(void) {

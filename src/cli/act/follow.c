@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "cli/act/follow.h"
-#include "cli/act/output.h"
+#include "cli/terminal.h"
 #include "record/request.h"
 
 #define AFTERMATH_PATIENCE USEC_PER_SEC
@@ -41,10 +42,10 @@ static void screen_write(Screen *screen, const char *data, size_t size) {
 
     buffer_append(&screen->held, data, size);
     _cleanup_(buffer_done) Buffer all = TAKE_VALUE(screen->held, (Buffer){});
-    size_t whole = all.size - (size > 0 ? output_unfinished(all.data, all.size) : 0);
+    size_t whole = all.size - (size > 0 ? utf8_unfinished(all.data, all.size) : 0);
 
     buffer_append(&screen->held, all.data + whole, all.size - whole);
-    output_put_printable(&text, all.data, whole);
+    text_put_printable_lines(&text, all.data, whole);
     if (text.size > 0) {
         screen->mid_line = text.data[text.size - 1] != '\n';
         (void)fputs(text.data, stdout);

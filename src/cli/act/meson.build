@@ -1,4 +1,4 @@
-cli_sources += files('commands.c', 'follow.c', 'output.c', 'pause.c', 'query.c', 'run.c', 'serve.c')
+cli_sources += files('commands.c', 'follow.c', 'pause.c', 'query.c', 'run.c', 'serve.c')
 
 configure_file(
   input: 'crontimer-user@.service.in',

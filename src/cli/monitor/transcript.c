@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "cli/monitor/transcript.h"
 #include "base/alloc.h"
-#include "cli/act/output.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "record/journal.h"
 
@@ -49,7 +49,7 @@ void transcript_add(Transcripts *transcripts, Reader *reader, const Record *reco
 
         if (reader->time >= end || sd_journal_get_data(reader->journal, "MESSAGE", &data, &size) < 0)
             continue;
-        output_put_printable(&line, (const char *)data + strlen("MESSAGE="), size - strlen("MESSAGE="));
+        text_put_printable_lines(&line, (const char *)data + strlen("MESSAGE="), size - strlen("MESSAGE="));
         buffer_putc(&line, '\n');
         transcripts->size += line.size;
         ARRAY_APPEND(lines, n, line.data);

@@ -3,7 +3,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "cli/act/output.h"
 #include "cli/monitor/view.h"
 #include "cli/terminal.h"
 
@@ -86,7 +85,7 @@ static size_t line_length(const char *text, size_t room) {
     const char *space = memrchr(text, ' ', room + 1);
     if (space && space > text)
         return (size_t)(space - text);
-    return room - output_unfinished(text, room) ?: room;
+    return room - utf8_unfinished(text, room) ?: room;
 }
 
 void view_command(const json_t *job, int indent) {
