@@ -76,6 +76,8 @@ static int reject_item(Reader *reader, const char *item) {
         fix = "Remove the colour codes, which came with text from a terminal.";
     else if (memmem(item, length, "\xe2\x80", 2))
         fix = "Replace the typographic dash or quote with the plain character.";
+    else if (reader->field == FIELD_WEEKDAY && strspn(item, LETTERS) > 0)
+        fix = "Use 0-7 or sun-sat. If this is the command, one of the five time fields is missing.";
     return reject(reader, item, fix, "is not a number, range or step");
 }
 

@@ -42,6 +42,13 @@ TEST(a_bad_line_has_a_place_and_costs_only_itself) {
     }
 }
 
+TEST(a_missing_field_is_named) {
+    _cleanup_(crontab_freep) Crontab *crontab = parse_user("* * * * echo hi\n");
+
+    assert_int_equal(crontab->n_diagnostics, 1);
+    assert_non_null(strstr(crontab->diagnostics->fix, "one of the five time fields is missing"));
+}
+
 TEST(variables_by_dialect) {
     static const char *const cases[][3] = {
         {"A = b c  ", "b c", "b c"},
@@ -177,6 +184,7 @@ TEST(the_log_does_not_quote_a_private_file) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_line_has_a_place_and_costs_only_itself),
+        cmocka_unit_test(a_missing_field_is_named),
         cmocka_unit_test(variables_by_dialect),
         cmocka_unit_test(variables_hold_for_the_lines_below),
         cmocka_unit_test(a_common_word_may_be_the_crontabs_own_variable),
