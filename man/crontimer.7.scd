@@ -74,6 +74,9 @@ them.
 *crontimer-changed.service*, *crontimer-apply.service*
 	Run *crontimer apply* after each of those.
 
+*crontimer-retry.timer*
+	Runs it again 30 seconds after a failure, such as a full disk.
+
 *crontimer-crontab.socket*, *crontimer-user.socket*
 	Serve *crontab*(1) and *crontimer*(1) for users other than root, so that
 	neither needs a set-id bit.

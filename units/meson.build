@@ -23,6 +23,7 @@ foreach unit : [
   'crontimer-changed.service',
   'crontimer-refresh.timer',
   'crontimer-reloaded.path',
+  'crontimer-retry.timer',
   'crontimer-watch.path',
   'crontimer.service',
   'system-cron.slice',

@@ -133,8 +133,12 @@ static int apply_run(int n_operands, char **operands) {
         sleep_usec(USEC_PER_SEC);
         r = run_pass(/* start_all= */ true);
     }
-    if (r < 0)
+    if (r < 0) {
+        /* crontimer.service must not fail, so this hands the work to the service that is tried again. */
+        if (arg_start)
+            (void)mknod(GENERATOR_DIR "/" RELOADED_FLAG, S_IFREG | 0644, 0);
         return EXIT_FAILURE;
+    }
     (void)!ftruncate(lock, 0);
     return EXIT_SUCCESS;
 }

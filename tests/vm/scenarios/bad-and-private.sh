@@ -47,4 +47,22 @@ main() {
     seen=$(snoop)
     check "bob sees the units" grep -q 'ExecStart=.*crontimer-run cron-private-probe' <<<"$seen"
     check_not "but nothing from the crontabs" grep hunter2 <<<"$seen"
+
+    with_full_store edited true
+    with_full_store restarted systemctl restart crontimer.service
+}
+
+# with_full_store NAME COMMAND...: a job that is added while the store takes no files runs once it does again.
+with_full_store() {
+    local store=/run/crontimer/jobs
+    mount --bind -o ro $store $store
+    echo "* * * * * root probe $1" >"/etc/cron.d/$1"
+    sleep 1
+    "${@:2}"
+    sleep 40
+    check "$1: apply fails, and waits to try again" systemctl -q is-active crontimer-retry.timer
+    umount $store
+    sleep 95
+    check "$1: the job runs with no further edit" test -n "$(starts "$1")"
+    check_not "$1: the tries have ended" systemctl -q is-active crontimer-retry.timer
 }
