@@ -82,13 +82,6 @@ static bool parse_assignment(Parser *parser, const char *start) {
     return true;
 }
 
-static bool identifier_is_taken(const Crontab *crontab, const char *identifier) {
-    FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
-        if (streq(job->label, identifier))
-            return true;
-    return false;
-}
-
 void anacrontab_parse_line(Parser *parser, const char *start) {
     if (parse_assignment(parser, start))
         return;
@@ -113,9 +106,11 @@ void anacrontab_parse_line(Parser *parser, const char *start) {
     else if (strchr(job.label, '/') || in_charset(job.label, ".") || length > NAME_MAX)
         parser_reject(parser, FIELD_COMMAND, identifier, length, "Put a short name without slashes before the command.",
                       "\"%.60s\" cannot be an identifier, which names a file", job.label);
-    else if (identifier_is_taken(parser->crontab, job.label))
+    else if (map_get(&parser->identifiers, job.label))
         parser_reject(parser, FIELD_COMMAND, identifier, length, "Give each job an identifier of its own.",
                       "an earlier line has the identifier \"%.60s\"", job.label);
-    else
+    else {
+        *map_slot(&parser->identifiers, job.label) = parser;
         parser_add_job(parser, &job);
+    }
 }

@@ -10,6 +10,7 @@
 
 void parser_done(Parser *parser) {
     free(parser->variables);
+    map_done(&parser->identifiers);
 }
 
 char *parser_copy(Parser *parser, const char *from, const char *to) {

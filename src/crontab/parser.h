@@ -3,6 +3,7 @@
 
 /* What the crontab and anacrontab grammars share: the state between lines, and the limits. */
 
+#include "base/map.h"
 #include "crontab/crontab.h"
 
 typedef struct Parser {
@@ -14,6 +15,7 @@ typedef struct Parser {
     Quirk line_quirks;
     const char *label; /* for the next job */
 
+    Map identifiers;   /* of an anacrontab's jobs */
     JobOptions options;
     char **variables;
     size_t n_variables, variables_size;
