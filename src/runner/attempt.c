@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "record/hold.h"
 #include "runner/attempt.h"
-#include "runner/scope.h"
+#include "runner/descendants.h"
 #include "runner/shell.h"
 
 #define TERM_PATIENCE (10 * USEC_PER_SEC)

@@ -4,6 +4,7 @@ runner_sources = files(
   'attempt.c',
   'body.c',
   'checkin.c',
+  'descendants.c',
   'environment.c',
   'firing.c',
   'mail.c',

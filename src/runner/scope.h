@@ -15,12 +15,3 @@ typedef enum ScopeKind {
 int scope_adopt(const Job *job, ScopeKind kind, pid_t anchor, pid_t stay);
 
 bool scope_is_current(ScopeKind kind);
-
-typedef enum Reach {
-    REACH_ALL,
-    REACH_OTHER_UNITS, /* only those that have left the caller's unit */
-} Reach;
-
-/* Signals the caller's descendants, but for `spare` and theirs, and returns how many that was. For a subreaper this
- * reaches further than its unit does: su and its like move to a session's scope. */
-size_t descendants_signal(int signal, Reach reach, const pid_t *spare, size_t n_spare);
