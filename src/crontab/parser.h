@@ -15,7 +15,7 @@ typedef struct Parser {
     Quirk line_quirks;
     const char *label; /* for the next job */
 
-    Map identifiers;   /* of an anacrontab's jobs */
+    Map identifiers; /* of an anacrontab's jobs */
     JobOptions options;
     char **variables;
     size_t n_variables, variables_size;

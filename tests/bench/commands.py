@@ -93,6 +93,8 @@ def main(build: str) -> None:
             [program, "next", "-n", "1000", "--zone", "America/New_York", "0 0 1 * *"],
             ["/usr/bin/systemd-analyze", "calendar", "--iterations=1000", "monthly"],
             [program, "next", "-n", "1000", "--zone", "America/New_York", "0 0 29 2 *"],
+            # systemd stops with 2199.
+            [program, "next", "-n", "42", "--zone", "America/New_York", "0 0 29 2 *"],
             ["/usr/bin/systemd-analyze", "calendar", "--iterations=1000", "*-02-29"],
         ):
             print(f"{' '.join(call)}: {measure(call, scratch, 21)}")

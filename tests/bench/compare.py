@@ -86,14 +86,15 @@ def measure(trial: Trial, contender: str) -> dict[str, float]:
         for stock in [root / "etc/crontab", *(root / "etc").glob("cron.*/*")]:
             stock.unlink(missing_ok=True)
 
-    figures: dict[str, float] = {}
-    lateness: dict[str, list[float]] = {}
+    samples: dict[str, list[float]] = {}
     for words in map(str.split, trial.boot(disk).output.splitlines()):
         if words[:1] == ["="]:
-            figures[words[1]] = int(words[2]) / (1 if words[1] == "memory" else 1000)
+            samples.setdefault(words[1], []).append(int(words[2]) / (1 if words[1] == "memory" else 1000))
         elif words[:1] in (["one"], ["twenty"]):
-            lateness.setdefault(words[0], []).append(float(words[2].rstrip("Z").split(":")[2]) * 1000)
-    return figures | {name: statistics.median(values) for name, values in lateness.items()}
+            samples.setdefault(words[0], []).append(float(words[2].rstrip("Z").split(":")[2]) * 1000)
+    if "reload-many" in samples:
+        trial.note(f"{contender}, reloads: " + " ".join(map(cell, samples["reload-many"])))
+    return {name: statistics.median(values) for name, values in samples.items()}
 
 
 def cell(value: float | None) -> str:

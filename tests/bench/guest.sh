@@ -39,20 +39,26 @@ load() {
     fi
 }
 
-firings() {
-    load one
+# lateness SET: a classic cron sleeps whole seconds, so its lateness follows from the fraction at which it started.
+lateness() {
+    local fraction
+    load "$1"
     next_half_minute
     sleep 120
     : >/var/log/probe
-    sleep 300
-    sed 's/^/one /' /var/log/probe
+    for fraction in 125 375 625 875; do
+        if [[ $CONTENDER == cron || $CONTENDER == cronie ]]; then
+            sleep "1.$(printf %03d $(((1000 + fraction - 10#${EPOCHREALTIME: -6:3}) % 1000)))"
+            systemctl restart cron.service
+        fi
+        next_half_minute
+    done
+    sed "s/^/$1 /" /var/log/probe
+}
 
-    load twenty
-    next_half_minute
-    sleep 60
-    : >/var/log/probe
-    sleep 180
-    sed 's/^/twenty /' /var/log/probe
+firings() {
+    lateness one
+    lateness twenty
 
     load silent
     next_half_minute
@@ -82,6 +88,12 @@ many_jobs() {
         cost reload-many 1 120 systemctl daemon-reload
         read -r _ memory _ < <(grep VmRSS /proc/1/status)
         echo "= memory $memory"
+        # A reload's cost depends on the order of PID 1's table of units, which each execution draws anew.
+        for _ in 2 3 4; do
+            systemctl daemon-reexec
+            sleep 120
+            cost reload-many 1 120 systemctl daemon-reload
+        done
         time_generator
     fi
     if [[ $CONTENDER != *floor ]]; then
