@@ -44,6 +44,7 @@ void host_free(Host *host) {
     FOREACH_ARRAY(crontab, host->crontabs, host->n_crontabs)
         crontab_free(*crontab);
     free(host->crontabs);
+    map_done(&host->crontabs_by_path);
     free(host->jobs);
     map_done(&host->jobs_by_name);
     strv_free(host->links);
@@ -61,6 +62,7 @@ ParseContext host_parse_context(const Host *host, const char *path, Format forma
 
 void host_add(Host *host, Crontab *crontab) {
     ARRAY_APPEND(host->crontabs, host->n_crontabs, crontab);
+    *map_slot(&host->crontabs_by_path, crontab->source.path) = crontab;
     names_assign(crontab, &host->jobs_by_name);
     FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs) {
         stamp_load(job, host->root, host->now);

@@ -22,6 +22,7 @@ typedef struct Host {
 
     Crontab **crontabs; /* a file that is refused is here too, with the reason and no jobs */
     size_t n_crontabs;
+    Map crontabs_by_path;
     Job **jobs;
     size_t n_jobs;
     Map jobs_by_name;

@@ -13,7 +13,6 @@
 #include "base/text.h"
 #include "cli/apply/apply.h"
 #include "cli/apply/pass.h"
-#include "cli/monitor/census.h"
 #include "config.h"
 #include "record/hold.h"
 
@@ -87,7 +86,7 @@ static int run_pass(bool start_all) {
     }
     pass_forget_old_state(&pass);
     if (!pass.incomplete)
-        census_take(pass.host, pass.booting);
+        pass_take_census(&pass);
 
     if (pass.booting)
         (void)unlink(BOOT_MARKER);

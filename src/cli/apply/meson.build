@@ -1,1 +1,11 @@
-cli_sources += files('apply.c', 'belongings.c', 'kicks.c', 'links.c', 'match.c', 'report.c', 'state.c', 'units.c')
+cli_sources += files(
+  'apply.c',
+  'belongings.c',
+  'census.c',
+  'kicks.c',
+  'links.c',
+  'match.c',
+  'report.c',
+  'state.c',
+  'units.c',
+)

@@ -51,5 +51,8 @@ int pass_kick_jobs(Pass *pass);
 /* report.c: logs each bad line once. */
 void pass_report_errors(const Pass *pass);
 
+/* census.c: lists the jobs for the next boot. The first pass of a boot records those that have gone since. */
+void pass_take_census(const Pass *pass);
+
 /* links.c: watches the targets of crontabs that are links. */
 int pass_watch_links(Pass *pass);

@@ -112,16 +112,11 @@ static int store_job(int store, const Change *change) {
 }
 
 static void note_removed(const Pass *pass) {
-    _cleanup_(map_done) Map files = {};
-
-    FOREACH_ARRAY(crontab, pass->host->crontabs, pass->host->n_crontabs)
-        *map_slot(&files, (*crontab)->source.path) = *crontab;
-
     FOREACH_ARRAY(stored, pass->removed, pass->n_removed) {
         const Job *job = &(*stored)->job;
         _cleanup_free_ char *ledger = xasprintf(LEDGER_DIR "/%s", job->name);
 
-        journal_removed(job, map_get(&files, job->source.path));
+        journal_removed(job, map_get(&pass->host->crontabs_by_path, job->source.path));
         /* Its time says when to forget the job, and a rare job's last firing is long ago. */
         (void)utimensat(AT_FDCWD, ledger, NULL, AT_SYMLINK_NOFOLLOW);
     }

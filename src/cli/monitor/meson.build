@@ -1,5 +1,4 @@
 cli_sources += files(
-  'census.c',
   'chart.c',
   'commands.c',
   'diagnose-host.c',

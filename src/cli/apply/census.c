@@ -4,9 +4,12 @@
 #include "base/fs.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "cli/monitor/census.h"
+#include "cli/apply/pass.h"
 #include "crontab/names.h"
 #include "record/journal.h"
+
+/* The job store ends with the boot. This list of the jobs outlasts it, so that those which went while the machine was
+ * off are recorded as removed too. */
 
 #define CENSUS_NAME "scheduled"
 #define CENSUS_SIZE_MAX (64U << 20)
@@ -53,25 +56,22 @@ static bool take_job(const Buffer *census, size_t *offset, Job *ret) {
 }
 
 static void record_gone(const Host *host, const Buffer *census) {
-    _cleanup_(map_done) Map files = {};
     size_t offset = 0;
 
-    FOREACH_ARRAY(crontab, host->crontabs, host->n_crontabs)
-        *map_slot(&files, (*crontab)->source.path) = *crontab;
     for (Job job; take_job(census, &offset, &job);)
         if (!map_get(&host->jobs_by_name, job.name))
-            journal_removed(&job, map_get(&files, job.source.path));
+            journal_removed(&job, map_get(&host->crontabs_by_path, job.source.path));
 }
 
-void census_take(const Host *host, bool booting) {
+void pass_take_census(const Pass *pass) {
     _cleanup_(buffer_done) Buffer before = {}, current = {};
     _cleanup_close_ int directory = open_directory(STATE_DIR, 0755);
 
     (void)read_file_at(directory, CENSUS_NAME, CENSUS_SIZE_MAX, &before);
-    if (booting)
-        record_gone(host, &before);
+    if (pass->booting)
+        record_gone(pass->host, &before);
 
-    FOREACH_ARRAY(job, host->jobs, host->n_jobs)
+    FOREACH_ARRAY(job, pass->host->jobs, pass->host->n_jobs)
         put_job(&current, *job);
     /* A list that a full disk leaves behind only has a removal recorded once more. */
     if (before.size != current.size || (current.size > 0 && memcmp(before.data, current.data, current.size) != 0))
