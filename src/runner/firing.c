@@ -66,11 +66,11 @@ static int ask_who_started(const char *name, Wake *wake) {
 
     int r = manager_connect(&manager);
     if (r >= 0)
-        r = manager_get_usec(manager, name, ".timer", TIMER_INTERFACE, "LastTriggerUSecMonotonic", &fired);
+        r = manager_get_number(manager, name, ".timer", TIMER_INTERFACE, "LastTriggerUSecMonotonic", &fired);
     if (r >= 0)
-        r = manager_get_usec(manager, name, ".service", UNIT_INTERFACE, "InactiveEnterTimestampMonotonic", &ended);
+        r = manager_get_number(manager, name, ".service", UNIT_INTERFACE, "InactiveEnterTimestampMonotonic", &ended);
     if (r >= 0)
-        r = manager_get_usec(manager, name, ".timer", UNIT_INTERFACE, "ActiveEnterTimestampMonotonic", &timer_started);
+        r = manager_get_number(manager, name, ".timer", UNIT_INTERFACE, "ActiveEnterTimestampMonotonic", &timer_started);
     if (r < 0)
         return r;
 

@@ -36,7 +36,7 @@ static int copy_limits(Manager *manager, sd_bus_message *message, const Job *job
     FOREACH_ARRAY(limit, limits, ELEMENTSOF(limits)) {
         int64_t value;
 
-        int r = manager_get_usec(manager, job->name, ".service", MANAGER_DESTINATION ".Service", *limit, &value);
+        int r = manager_get_number(manager, job->name, ".service", MANAGER_DESTINATION ".Service", *limit, &value);
         if (r < 0)
             return r;
         if ((uint64_t)value != UINT64_MAX && (r = sd_bus_message_append(message, "(sv)", *limit, "t", value)) < 0)

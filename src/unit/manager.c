@@ -207,7 +207,7 @@ static int get_property(Manager *manager, const char *name, const char *suffix, 
     return r < 0 ? log_call(r, &error, "ask systemd about", unit) : 0;
 }
 
-int manager_get_usec(Manager *manager, const char *name, const char *suffix, const char *interface,
+int manager_get_number(Manager *manager, const char *name, const char *suffix, const char *interface,
                      const char *property, int64_t *ret) {
     _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
 

@@ -70,9 +70,9 @@ static bool timer_is_ahead(Manager *manager, const char *name) {
     _cleanup_free_ char *state = NULL;
     usec_t base = 0;
 
-    int r = manager_get_usec(manager, name, ".timer", TIMER_INTERFACE, "LastTriggerUSec", &base);
+    int r = manager_get_number(manager, name, ".timer", TIMER_INTERFACE, "LastTriggerUSec", &base);
     if (r >= 0 && base == 0)
-        r = manager_get_usec(manager, name, ".timer", UNIT_INTERFACE, "InactiveExitTimestamp", &base);
+        r = manager_get_number(manager, name, ".timer", UNIT_INTERFACE, "InactiveExitTimestamp", &base);
     return r >= 0 && base > moment_now().realtime && manager_get_active_state(manager, name, ".timer", &state) >= 0 &&
            streq(state, "active");
 }

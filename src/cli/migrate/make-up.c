@@ -110,7 +110,7 @@ static int find_gap(const Cron *cron, Gap *gap) {
     gap->stopped = trail_stop_of(MAIN_SERVICE);
     int r = gap->stopped == 0 ? -ENODATA : manager_connect(&manager);
     if (r >= 0)
-        r = manager_get_usec(manager, cron->unit, "", UNIT_INTERFACE, "ActiveEnterTimestamp", &last_start);
+        r = manager_get_number(manager, cron->unit, "", UNIT_INTERFACE, "ActiveEnterTimestamp", &last_start);
     if (r < 0)
         return r;
 
