@@ -20,7 +20,7 @@
 %bcond_without check
 
 Name:           crontimer
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Check, preview and convert crontabs for systemd
 License:        LGPL-2.1-or-later
@@ -181,5 +181,8 @@ fi
 %dir %{statedir}
 
 %changelog
+* Fri Jan 01 2027 crontimer maintainers <maintainers@users.noreply.crontimer.example> - 0.2.0-1
+- See CHANGELOG.md, which has steps for the upgrade.
+
 * Fri Jan 01 2027 crontimer maintainers <maintainers@users.noreply.crontimer.example> - 0.1.0-1
 - First release.
