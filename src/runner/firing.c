@@ -70,7 +70,8 @@ static int ask_who_started(const char *name, Wake *wake) {
     if (r >= 0)
         r = manager_get_number(manager, name, ".service", UNIT_INTERFACE, "InactiveEnterTimestampMonotonic", &ended);
     if (r >= 0)
-        r = manager_get_number(manager, name, ".timer", UNIT_INTERFACE, "ActiveEnterTimestampMonotonic", &timer_started);
+        r = manager_get_number(manager, name, ".timer", UNIT_INTERFACE, "ActiveEnterTimestampMonotonic",
+                               &timer_started);
     if (r < 0)
         return r;
 

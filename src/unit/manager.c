@@ -208,7 +208,7 @@ static int get_property(Manager *manager, const char *name, const char *suffix, 
 }
 
 int manager_get_number(Manager *manager, const char *name, const char *suffix, const char *interface,
-                     const char *property, int64_t *ret) {
+                       const char *property, int64_t *ret) {
     _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
 
     int r = get_property(manager, name, suffix, interface, property, "t", &reply);
