@@ -22,7 +22,7 @@ main() {
     record reload-none 1 'systemctl daemon-reload'
     record load 15 'cp /srv/many /etc/cron.d/many'
     record reload 2 'systemctl daemon-reload'
-    check "the timers are running" test "$(systemctl list-units --state=active --no-legend 'cron-*.timer' | wc -l)" = 1000
+    check "the timers are running" test "$(systemctl list-units --state=active --no-legend 'cron-many-*.timer' | wc -l)" = 1000
 }
 
 # Counts the samples by process, and PID 1's by the first of these functions on its stack.

@@ -31,5 +31,5 @@ main() {
     began=${EPOCHREALTIME/./}
     systemctl daemon-reload
     since daemon-reload "$began"
-    check_equal "all timers run" "$(systemctl list-units --state=active --no-legend 'cron-*.timer' | wc -l)" 10000
+    check_equal "all timers run" "$(systemctl list-units --state=active --no-legend 'cron-m*.timer' | wc -l)" 10000
 }
