@@ -44,17 +44,18 @@ class Journal:
             end = {"result": "failure" if status else "success", "exit_status": status, "cpu_usec": 2000}
             self.add(start + seconds, "FINISHED", uid, lateness_usec=1000, duration_usec=seconds * 10**6, **run, **end)
 
-    def write(self):
-        export = b""
-        for at, fields in sorted(self.entries, key=lambda entry: entry[0]):
+    def write(self, stem="system", clock_error=0):
+        export, entries, self.entries = b"", self.entries, []
+        for at, fields in sorted(entries, key=lambda entry: entry[0]):
             usec = int(at * 10**6)
-            export += f"__REALTIME_TIMESTAMP={usec}\n__MONOTONIC_TIMESTAMP={usec}\n_BOOT_ID={MACHINE}\n".encode()
+            export += f"__REALTIME_TIMESTAMP={usec + clock_error * 10**6}\n".encode()
+            export += f"__MONOTONIC_TIMESTAMP={usec}\n_BOOT_ID={MACHINE}\n".encode()
             for name, value in fields.items():
                 data = value if isinstance(value, bytes) else str(value).encode()
                 export += name.encode() + b"\n" + struct.pack("<Q", len(data)) + data + b"\n"
             export += b"\n"
-        file = self.tree.path / f"var/log/journal/{MACHINE}/system.journal"
-        file.parent.mkdir(parents=True)
+        file = self.tree.path / f"var/log/journal/{MACHINE}/{stem}.journal"
+        file.parent.mkdir(parents=True, exist_ok=True)
         subprocess.run([JOURNAL_REMOTE, "--split-mode=none", "-o", file, "-"], input=export, check=True)
 
 
@@ -183,6 +184,14 @@ def test_history_selects_runs(crontimer, host, journal):
     assert hours("--failed") == [1, 3, 5]
     assert hours("--since", utc(BASE + HOUR), "--until", utc(BASE + 3 * HOUR)) == [1, 2, 3]
     assert hours("--failed", "--until", utc(BASE + 4 * HOUR), "-n", 1) == [3]
+
+
+def test_a_run_under_a_wrong_clock_hides_no_earlier_ones(crontimer, host, journal):
+    # journald starts a new file when the clock goes back.
+    for hour, name, clock_error in ((0, "system@1", 0), (1, "system@2", -1000 * HOUR), (2, "system", 0)):
+        journal.run("cron-t-a", BASE + hour * HOUR + clock_error, start=BASE + hour * HOUR)
+        journal.write(name, clock_error)
+    assert slots(crontimer.json("history", "--root", host)) == [utc(BASE), utc(BASE + 2 * HOUR)]
 
 
 def test_history_finds_downtime_that_was_recorded_later(crontimer, host, journal):

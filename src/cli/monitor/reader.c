@@ -131,23 +131,44 @@ static void keep_field(Reader *reader, const char *data, size_t size) {
         }
 }
 
+/* `direction` is sd_journal_next() or sd_journal_previous(). Returns 0 at the end. */
+static int step(Reader *reader, int (*direction)(sd_journal *)) {
+    uint64_t time;
+
+    int r = direction(reader->journal);
+    if (r <= 0 || (r = sd_journal_get_realtime_usec(reader->journal, &time)) < 0)
+        return r;
+
+    reader->time = (usec_t)time;
+    return 1;
+}
+
+/* An older entry is not yet the end, since the clock may have been wrong. So look ahead for where the end is. */
+static int start_at_tail(Reader *reader, usec_t since) {
+    bool any = since > 0 && sd_journal_seek_realtime_usec(reader->journal, (uint64_t)since) >= 0 &&
+               step(reader, sd_journal_next) > 0;
+
+    reader->searching = true;
+    reader->awaited = any ? reader->time : 0;
+    return sd_journal_seek_tail(reader->journal);
+}
+
 bool reader_previous(Reader *reader, usec_t since) {
     const void *data;
-    uint64_t time;
     size_t size;
 
     forget_entry(reader);
 
-    int r = reader->searching ? 0 : sd_journal_seek_tail(reader->journal);
-    reader->searching = true;
-    if (r >= 0)
-        r = sd_journal_previous(reader->journal);
+    int r = reader->searching ? 0 : start_at_tail(reader, since);
+    while (r >= 0 && (r = step(reader, sd_journal_previous)) > 0 && reader->time < since && reader->awaited >= since)
+        continue;
     if (r < 0)
         log_warning_errno(r, "Cannot read all of the journal");
-    if (r <= 0 || sd_journal_get_realtime_usec(reader->journal, &time) < 0 || (usec_t)time < since)
+    if (r <= 0 || reader->time < since)
         return false;
 
-    reader->time = (usec_t)time;
+    if (reader->time == reader->awaited)
+        reader->awaited = 0;
     SD_JOURNAL_FOREACH_DATA(reader->journal, data, size) {
         keep_field(reader, data, size);
     }

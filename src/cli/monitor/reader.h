@@ -35,7 +35,8 @@ typedef enum JournalField {
 typedef struct Reader {
     sd_journal *journal;
     bool searching;
-    usec_t time; /* of the current entry */
+    usec_t time;    /* of the current entry */
+    usec_t awaited; /* of the search's first entry, until that is met */
     char *fields[N_JOURNAL_FIELDS];
 } Reader;
 
@@ -54,7 +55,7 @@ void reader_search(Reader *reader, uid_t sender);
 /* A NULL value adds nothing. */
 void reader_match(Reader *reader, JournalField field, const char *value);
 
-/* Steps to the previous entry, unless that is from before `since`. */
+/* Steps to the previous entry that is not from before `since`. */
 bool reader_previous(Reader *reader, usec_t since);
 
 /* Empty if the entry lacks it. */
