@@ -24,6 +24,9 @@ TEST(a_bad_line_has_a_place_and_costs_only_itself) {
         {"A=\"b", 3, "not closed"},
         {"A=\"b\" # c", 7, "after the closing quote"},
         {"CRON_OVERLAP=never", 14, "CRON_OVERLAP"},
+        {"CRON_SUCCESS=1,256", 14, "CRON_SUCCESS"},
+        {"START_HOURS_RANGE=3", 19, "START_HOURS_RANGE"},
+        {"START_HOURS_RANGE=22-3", 19, "START_HOURS_RANGE"},
         {"0 9\xe2\x80\x93"
          "17 * * * root x",
          3, "hour"},
@@ -47,6 +50,16 @@ TEST(a_missing_field_is_named) {
 
     assert_int_equal(crontab->n_diagnostics, 1);
     assert_non_null(strstr(crontab->diagnostics->fix, "one of the five time fields is missing"));
+}
+
+TEST(a_continued_line_and_broken_utf16_are_named) {
+    _cleanup_(crontab_freep) Crontab *continued = parse_user("@daily tar cf x \\\n  /srv\n");
+    _cleanup_(crontab_freep) Crontab *cut = parse_bytes("\xff\xfe@", 3, FORMAT_USER, DIALECT_DEBIAN);
+
+    assert_int_equal(continued->n_diagnostics, 1);
+    assert_non_null(strstr(continued->diagnostics->fix, "a backslash does not continue"));
+    assert_int_equal(cut->n_diagnostics, 1);
+    assert_non_null(strstr(cut->diagnostics->cause, "UTF-16"));
 }
 
 TEST(variables_by_dialect) {
@@ -185,6 +198,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_line_has_a_place_and_costs_only_itself),
         cmocka_unit_test(a_missing_field_is_named),
+        cmocka_unit_test(a_continued_line_and_broken_utf16_are_named),
         cmocka_unit_test(variables_by_dialect),
         cmocka_unit_test(variables_hold_for_the_lines_below),
         cmocka_unit_test(a_common_word_may_be_the_crontabs_own_variable),

@@ -1,4 +1,4 @@
-# A /var/spool that comes late, a new zone and new tzdata are picked up.
+# A /var/spool that comes late, a new zone, new tzdata and an edit of a timer that PID 1 holds on to are picked up.
 
 setup() {
     echo '* * * * * probe late' | put /srv/spool/cron/crontabs/alice 600 alice
@@ -23,6 +23,9 @@ CRON_TZ=Africa/Abidjan
 # name: ruled
 57 * * * * root probe ruled
 EOF
+
+    printf '# name: held\nCRON_TZ=UTC\n0 3 * * * root probe held\n' | put /etc/cron.d/pinned
+    printf '[Unit]\nWants=cron-pinned-held.timer\n' | put /etc/systemd/system/multi-user.target.d/pin.conf
 }
 
 main() {
@@ -38,7 +41,12 @@ main() {
     mv /usr/share/zoneinfo/Africa/{new,Abidjan}
     touch /usr/share/zoneinfo/tzdata.zi
 
+    sleep 5
+    sed -i 's/^0 3/30 12/' /etc/cron.d/pinned
+
     sleep_until 2027-06-01T13:05:00Z
+    check_starts held 2027-06-01T12:30:00Z
+    check_equal "that took one reload" "$(journalctl -q -o cat | grep -c 'since it holds on to a unit')" 1
     check_count late 2
     check_count past-there 0
     check_starts ahead-there 2027-06-01T12:05:00Z
