@@ -49,7 +49,7 @@ lateness() {
     for fraction in 125 375 625 875; do
         if [[ $CONTENDER == cron || $CONTENDER == cronie ]]; then
             sleep "1.$(printf %03d $(((1000 + fraction - 10#${EPOCHREALTIME: -6:3}) % 1000)))"
-            systemctl restart cron.service
+            systemctl restart "$CONTENDER.service"
         fi
         next_half_minute
     done

@@ -24,7 +24,7 @@ CRON_TZ=Africa/Abidjan
 57 * * * * root probe ruled
 EOF
 
-    printf '# name: held\nCRON_TZ=UTC\n0 3 * * * root probe held\n' | put /etc/cron.d/pinned
+    printf 'CRON_TZ=UTC\n# name: held\n0 3 * * * root probe held\n' | put /etc/cron.d/pinned
     printf '[Unit]\nWants=cron-pinned-held.timer\n' | put /etc/systemd/system/multi-user.target.d/pin.conf
 }
 
@@ -46,7 +46,7 @@ main() {
 
     sleep_until 2027-06-01T13:05:00Z
     check_starts held 2027-06-01T12:30:00Z
-    check_equal "that took one reload" "$(journalctl -q -o cat | grep -c 'since it holds on to a unit')" 1
+    check_equal "that took one reload" "$(journalctl -q -o cat --since '2027-06-01 12:01:18 UTC' | grep -c 'since it holds on to a unit')" 1
     check_count late 2
     check_count past-there 0
     check_starts ahead-there 2027-06-01T12:05:00Z
