@@ -37,7 +37,8 @@ def base_tree(suite: str) -> Path:
     ]
 
     def build(entry: Path) -> None:
-        run("mmdebstrap", *options, suite, entry / "tree", *host_mirror())
+        # Another scenario that makes its mount namespace meanwhile would keep this tree's /proc mounted for good.
+        run("unshare", "--mount", "mmdebstrap", *options, suite, entry / "tree", *host_mirror())
 
     return cached(suite, options, build) / "tree"
 
