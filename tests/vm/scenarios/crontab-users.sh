@@ -122,9 +122,22 @@ limits() {
     check "bob's is his own" as bob crontab -r
 }
 
+# Forty connections are fewer than either socket takes in all.
+shares_of_the_sockets() {
+    local name
+    for name in crontab user; do
+        # shellcheck disable=SC2016
+        as alice perl -MIO::Socket::UNIX -e 'push @held, IO::Socket::UNIX->new($ARGV[0]) for 1 .. 40; sleep 20' \
+            /run/crontimer/$name.socket
+        check "one user cannot take all of the $name socket" \
+            test "$(systemctl show --value --property=NRefused crontimer-$name.socket)" -gt 0
+    done
+}
+
 main() {
     own_crontab
     others_crontabs
+    if (($(systemctl --version | awk '{ print $2; exit }') >= 256)); then shares_of_the_sockets; fi
     systemctl stop crontimer.service
     links_and_races
     limits
