@@ -43,7 +43,12 @@ systemd = dependency('systemd')
 prefix = get_option('prefix')
 bindir = prefix / get_option('bindir')
 pkglibexecdir = prefix / get_option('libexecdir') / 'crontimer'
+
 dialect = get_option('dialect')
+if dialect == 'auto'
+  # With the other family's PAM file, no job would start.
+  dialect = import('fs').exists('/etc/pam.d/system-auth') ? 'cronie' : 'debian'
+endif
 
 # Under /usr the distribution decides. systemd also searches /usr/local.
 systemd_dirs = {}

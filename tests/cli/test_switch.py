@@ -132,6 +132,20 @@ def test_a_source_install_refuses_what_it_cannot_do(host):
     assert not host.has("calls")
 
 
+@pytest.mark.parametrize(
+    "line", ["@include  stack", "auth\tinclude stack", "-session substack stack # why", "@include /etc/pam.d/stack"]
+)
+def test_a_source_install_refuses_pam_rules_that_would_start_no_job(host, line):
+    host.installed_by(None)
+    host.boot()
+    host.tree.write(RUNNER, "", 0o755)
+    host.tree.write("etc/pam.d/crontimer", f"# @include other\nsession required pam_limits.so\n@include\n{line}\n")
+    assert "includes /etc/pam.d/stack, which is missing" in host.migrate("--apply", status=1)
+    assert not host.has("calls")
+    host.tree.write("etc/pam.d/stack", "")
+    assert host.steps("--apply")
+
+
 def test_a_failed_switch_keeps_its_beginning_for_the_next_try(host):
     host.boot()
     host.tool("dpkg", "exit 1")

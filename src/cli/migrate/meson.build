@@ -10,6 +10,7 @@ cli_sources += files(
   'make-up.c',
   'orphans.c',
   'packages.c',
+  'pam-rules.c',
   'plan.c',
   'predecessor.c',
   'reading.c',

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/migrate/dropins.h"
 #include "cli/migrate/files.h"
+#include "cli/migrate/pam-rules.h"
 #include "record/hold.h"
 
 static const struct {
@@ -123,27 +124,6 @@ static void compare_dropins(const char *root, const Cron *cron, Findings *findin
         findings_add(findings, "masked", "cron is masked, and crontimer too starts no job until you unmask it.");
 }
 
-static void compare_pam(const char *root, const Cron *cron, Dialect dialect, Findings *findings) {
-    static const char *const followed[] = {
-        [DIALECT_DEBIAN] = "pam_env.so pam_limits.so pam_loginuid.so common-account common-auth "
-                           "common-session-noninteractive",
-        [DIALECT_CRONIE] = "pam_access.so pam_env.so pam_limits.so pam_loginuid.so password-auth system-auth",
-    };
-    _cleanup_free_ char *path = xasprintf("/etc/pam.d/%s", cron->pam_service);
-    _cleanup_(strv_freep) char **lines = read_setting_lines(root, path);
-
-    STRV_FOREACH(line, lines) {
-        _cleanup_free_ char *words = xstrdup(*line);
-        bool known = false;
-
-        for (char *rest = words, *word; (word = strsep(&rest, BLANKS));)
-            known |= *word && word_in(word, followed[dialect]);
-        if (!known)
-            findings_add(findings, "pam", "%s has \"%s\". Add it to /etc/pam.d/crontimer if it should still hold.",
-                         path, *line);
-    }
-}
-
 void settings_compare(const char *root, const Predecessor *old, Dialect dialect, Findings *findings) {
     const Cron *cron = old->cron;
 
@@ -151,7 +131,7 @@ void settings_compare(const char *root, const Predecessor *old, Dialect dialect,
         compare_daemon_settings(root, cron, findings);
     compare_dropins(root, cron, findings);
     if (cron->pam_service)
-        compare_pam(root, cron, dialect, findings);
+        pam_rules_compare(root, cron, dialect, findings);
 
     if (old->anacron && !old->keeps_anacron)
         findings_add(findings, "anacron",

@@ -9,6 +9,7 @@
 #include "cli/migrate/handover.h"
 #include "cli/migrate/make-up.h"
 #include "cli/migrate/packages.h"
+#include "cli/migrate/pam-rules.h"
 #include "cli/migrate/switch.h"
 #include "config.h"
 #include "record/hold.h"
@@ -42,6 +43,10 @@ static int plan_apply_from_source(Plan *plan, const Cron *cron, bool installed) 
                            RUNNER_PATH);
     if (*plan->options->packages)
         return log_failure(EINVAL, "This crontimer was installed from source, and installs no packages.");
+
+    int r = pam_rules_check_includes();
+    if (r < 0)
+        return r;
 
     plan_add_action(plan, ACTION_TAKE_OVER);
     /* Once the aliases are there, the old name may mean us. */
