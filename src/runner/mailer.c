@@ -5,8 +5,10 @@
 #include <systemd/sd-journal.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/log.h"
 #include "base/strv.h"
+#include "base/text.h"
 #include "runner/mailer.h"
 #include "runner/process.h"
 
@@ -24,19 +26,46 @@ bool mailer_exists(const Job *job) {
     return access(mailer_of(job), X_OK) >= 0;
 }
 
-_noreturn_ static void execute_mailer(const Message *message, int fd) {
+/* dma takes no list in one argument. A part that could pass for an option stays with the one before it. */
+static void add_recipients(char ***argv, const char *list) {
+    const char *start = list;
+    size_t n = strv_length(*argv);
+
+    for (const char *comma = list; (comma = strchr(comma, ',')); comma++)
+        if (strspn(comma + 1, ALPHANUMERICAL) > 0) {
+            ARRAY_APPEND(*argv, n, xstrndup(start, (size_t)(comma - start)));
+            start = comma + 1;
+        }
+    ARRAY_APPEND(*argv, n, xstrdup(start));
+    ARRAY_APPEND(*argv, n, NULL);
+}
+
+static char **command_line(const Message *message) {
     const Job *job = message->job;
-    const char *mailer = mailer_of(job), *to = message->to, *from = message->from ?: job->user;
-    const char *const debian[] = {mailer, "-FCronDaemon", "-i", "-B8BITMIME", "-oem", to, NULL};
-    const char *const cronie[] = {mailer, "-FCronDaemon", "-i", "-odi", "-oem", "-oi", "-t", "-f", from, NULL};
-    const char *const anacron[] = {mailer, "-FAnacron", "-i", "-odi", to, NULL};
-    const char *const *argv = job->source.dialect == DIALECT_DEBIAN ? debian : cronie;
+    const char *const debian[] = {"-FCronDaemon", "-i", "-B8BITMIME", "-oem", NULL};
+    const char *const cronie[] = {
+        "-FCronDaemon", "-i", "-odi", "-oem", "-oi", "-t", "-f", message->from ?: job->user, NULL};
+    const char *const anacron[] = {"-FAnacron", "-i", "-odi", NULL};
+    const char *const *flags = job->source.format == FORMAT_ANACRON    ? anacron
+                               : job->source.dialect == DIALECT_DEBIAN ? debian
+                                                                       : cronie;
+    char **argv = NULL;
+
+    strv_consume(&argv, xstrdup(mailer_of(job)));
+    STRV_FOREACH(flag, flags)
+        strv_consume(&argv, xstrdup(*flag));
+    if (flags != cronie) /* -t reads them from the header */
+        add_recipients(&argv, message->to);
+    return argv;
+}
+
+_noreturn_ static void execute_mailer(const Message *message, int fd) {
     int complaints = sd_journal_stream_fd("sendmail", LOG_WARNING, /* level_prefix= */ false);
 
     (void)setpgid(0, 0); /* so that a script is given up together with what it waits for */
     if (chdir(env_get(message->environment, "HOME")) < 0)
         errno = 0; /* any directory will do */
-    process_execute(job->source.format == FORMAT_ANACRON ? anacron : argv, message->environment,
+    process_execute((const char *const *)command_line(message), message->environment,
                     (int[]){fd, complaints, complaints}, 3);
 }
 

@@ -192,9 +192,16 @@ TEST(the_mailers_arguments) {
     _cleanup_free_ char *debian = run_job("MAILTO=a,b\n@daily echo", DIALECT_DEBIAN, "echo \"$@\"", RLIM_INFINITY),
                         *cronie = run_job("MAILFROM=c\n@daily echo", DIALECT_CRONIE, "echo \"$@\"", RLIM_INFINITY);
 
-    assert_string_equal(debian, "-FCronDaemon -i -B8BITMIME -oem a,b\n");
+    assert_string_equal(debian, "-FCronDaemon -i -B8BITMIME -oem a b\n");
     assert_string_equal(cronie, "-FCronDaemon -i -odi -oem -oi -t -f c\n");
     expect_body("MAILTO=-oQ/tmp\n@daily echo", DIALECT_DEBIAN, "(none)");
+}
+
+TEST(no_recipient_becomes_an_option) {
+    _cleanup_free_ char *arguments =
+        run_job("MAILTO=a,-oQ/tmp,,b,/c,\n@daily echo", DIALECT_DEBIAN, "shift 4; printf '<%s>' \"$@\"", RLIM_INFINITY);
+
+    assert_string_equal(arguments, "<a,-oQ/tmp,><b,/c,>");
 }
 
 TEST(a_mail_without_output_says_how_the_run_ended) {
@@ -238,6 +245,7 @@ int main(void) {
         cmocka_unit_test(only_cronie_mails_what_comes_from_the_background),
         cmocka_unit_test(a_body_is_quoted_once_it_would_be_refused),
         cmocka_unit_test(the_mailers_arguments),
+        cmocka_unit_test(no_recipient_becomes_an_option),
         cmocka_unit_test(a_mail_without_output_says_how_the_run_ended),
         cmocka_unit_test(a_waiting_client_gets_the_output_in_place_of_the_mailer),
         cmocka_unit_test(a_mail_without_room_says_so),

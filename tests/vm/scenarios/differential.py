@@ -41,6 +41,11 @@ DELIBERATE: dict[str, Difference] = {
     "Long lines": lambda name, aspect, *values: (
         name.endswith("mail-long") and aspect == "Content-Transfer-Encoding" and values == ("8bit", "quoted-printable")
     ),
+    "Several recipients": lambda name, aspect, *values: (
+        name == "sendmail mail-list-and-sender"
+        and aspect.startswith("argument")
+        and values in (("alice,bob@localhost", "alice"), (None, "bob@localhost"))
+    ),
     "Shell that cannot start": lambda name, aspect, _, ours: (
         name.endswith("mail-no-shell") and aspect == "body" and "cannot execute /bin/missing" in str(ours)
     ),
