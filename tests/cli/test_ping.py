@@ -47,10 +47,13 @@ class Handler(BaseHTTPRequestHandler):
         if self.server.hang_at and url.path.endswith(self.server.hang_at):
             self.rfile.read()  # until the client gives up
             return
+        answer = (self.server.answer or self.path).encode()
         self.send_response(self.server.status)
         self.send_header("Location", "/elsewhere")
+        # This server does not shut TLS down, so a newer libcurl takes an answer without a length as cut off.
+        self.send_header("Content-Length", str(len(answer)))
         self.end_headers()
-        self.wfile.write((self.server.answer or self.path).encode())
+        self.wfile.write(answer)
 
     def log_message(self, *_):
         pass
