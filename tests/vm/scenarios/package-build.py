@@ -1,6 +1,5 @@
 # A fresh clone builds on a bare Debian by the manual's commands, tests included, gives the same bytes twice, and
 # satisfies lintian. No guest is booted.
-# tier: all
 from pathlib import Path
 
 from harness.debian import scratch_tree
