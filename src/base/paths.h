@@ -7,6 +7,8 @@
 /* In GENERATOR_DIR. A path unit misses edits made during a reload, so this has `apply` look once more after each. */
 #define RELOADED_FLAG "crontimer.reloaded"
 
+#define PAM_DIR "/etc/pam.d"
+
 #define RUNTIME_DIR "/run/crontimer"
 #define JOB_STORE_DIR RUNTIME_DIR "/jobs"
 #define RUNTIME_LEDGER_DIR RUNTIME_DIR "/ledger"

@@ -25,6 +25,11 @@ void strv_consume(char ***list, char *s) {
     (*list)[n + 1] = NULL;
 }
 
+void strv_extend(char ***list, const char *const *words) {
+    STRV_FOREACH(word, words)
+        strv_consume(list, xstrdup(*word));
+}
+
 size_t env_find(char *const *env, const char *assignment) {
     size_t length = strcspn(assignment, "="), i = 0;
 

@@ -6,6 +6,6 @@
 
 /* Whether the dialect's cron hands this MAILTO or MAILFROM to the mailer. */
 static inline bool address_is_safe(const char *address, Dialect dialect) {
-    return strspn(address, ALPHANUMERICAL) > 0 &&
+    return is_alphanumerical(*address) &&
            in_charset(address, dialect == DIALECT_DEBIAN ? ALPHANUMERICAL "@!:%-.,_+=/" : ALPHANUMERICAL "@!:%-.,_+");
 }

@@ -41,7 +41,7 @@ int account_look_up(Account *account, const Job *job) {
 
 int account_open_session(Account *account, const Job *job) {
     bool cronie = job->source.dialect == DIALECT_CRONIE;
-    SessionRules rules = {"/etc/pam.d", cronie ? "crond" : "cron", RUNTIME_DIR "/pam.d"};
+    SessionRules rules = {PAM_DIR, cronie ? "crond" : "cron", RUNTIME_DIR "/pam.d"};
 
     /* anacron has no PAM, and cronie leaves it out for root's system jobs. */
     if (job->source.format == FORMAT_ANACRON || (cronie && job->source.format == FORMAT_SYSTEM && account->uid == 0))

@@ -32,7 +32,7 @@ static void add_recipients(char ***argv, const char *list) {
     size_t n = strv_length(*argv);
 
     for (const char *comma = list; (comma = strchr(comma, ',')); comma++)
-        if (strspn(comma + 1, ALPHANUMERICAL) > 0) {
+        if (is_alphanumerical(comma[1])) {
             ARRAY_APPEND(*argv, n, xstrndup(start, (size_t)(comma - start)));
             start = comma + 1;
         }
@@ -42,20 +42,17 @@ static void add_recipients(char ***argv, const char *list) {
 
 static char **command_line(const Message *message) {
     const Job *job = message->job;
-    const char *const debian[] = {"-FCronDaemon", "-i", "-B8BITMIME", "-oem", NULL};
-    const char *const cronie[] = {
-        "-FCronDaemon", "-i", "-odi", "-oem", "-oi", "-t", "-f", message->from ?: job->user, NULL};
-    const char *const anacron[] = {"-FAnacron", "-i", "-odi", NULL};
-    const char *const *flags = job->source.format == FORMAT_ANACRON    ? anacron
-                               : job->source.dialect == DIALECT_DEBIAN ? debian
-                                                                       : cronie;
+    const char *mailer = mailer_of(job), *from = message->from ?: job->user;
     char **argv = NULL;
 
-    strv_consume(&argv, xstrdup(mailer_of(job)));
-    STRV_FOREACH(flag, flags)
-        strv_consume(&argv, xstrdup(*flag));
-    if (flags != cronie) /* -t reads them from the header */
+    if (job->source.format == FORMAT_ANACRON) {
+        strv_extend(&argv, WORDS(mailer, "-FAnacron", "-i", "-odi"));
         add_recipients(&argv, message->to);
+    } else if (job->source.dialect == DIALECT_DEBIAN) {
+        strv_extend(&argv, WORDS(mailer, "-FCronDaemon", "-i", "-B8BITMIME", "-oem"));
+        add_recipients(&argv, message->to);
+    } else /* -t reads the recipients from the header */
+        strv_extend(&argv, WORDS(mailer, "-FCronDaemon", "-i", "-odi", "-oem", "-oi", "-t", "-f", from));
     return argv;
 }
 

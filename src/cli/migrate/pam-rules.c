@@ -4,12 +4,12 @@
 
 #include "base/alloc.h"
 #include "base/log.h"
+#include "base/paths.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "cli/migrate/files.h"
 #include "cli/migrate/pam-rules.h"
 
-#define PAM_DIR "/etc/pam.d"
 #define OWN_FILE PAM_DIR "/crontimer"
 
 void pam_rules_compare(const char *root, const Cron *cron, Dialect dialect, Findings *findings) {

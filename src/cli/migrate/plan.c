@@ -26,8 +26,7 @@ Step *plan_add_action(Plan *plan, Action action) {
 }
 
 void step_add_words(Step *step, const char *const *words) {
-    STRV_FOREACH(word, words)
-        strv_consume(&step->argv, xstrdup(*word));
+    strv_extend(&step->argv, words);
 }
 
 Step *plan_add_command(Plan *plan, const char *const *words) {

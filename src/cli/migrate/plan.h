@@ -3,14 +3,13 @@
 
 /* A list of steps that is shown, agreed to, and then carried out. */
 
+#include "base/strv.h"
 #include "cli/migrate/compare.h"
 
 typedef struct SwitchOptions {
     char **packages; /* what to install in place of the usual; may be empty */
     bool dry_run, yes;
 } SwitchOptions;
-
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef enum Action {
     ACTION_COMMAND,
