@@ -117,7 +117,8 @@ main() {
         /var/lib/prometheus/node-exporter/crontimer.prom
 
     rm /etc/cron.d/{p,secret} /var/spool/cron/crontabs/*
-    sleep 10 # for the passes of apply that this sets going
+    crontimer apply
+    sleep 10 # for the passes of apply that the watch has set going
     # No edit is noticed from here on, so the next boot is the first to miss this file.
     systemctl stop crontimer-watch.path
     rm /etc/cron.d/later
