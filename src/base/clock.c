@@ -34,6 +34,10 @@ Moment moment_now(void) {
     return (Moment){.realtime = read_clock(CLOCK_REALTIME), .monotonic = monotonic_now()};
 }
 
+time_t time_now(void) {
+    return read_clock(CLOCK_REALTIME) / USEC_PER_SEC;
+}
+
 void sleep_usec(usec_t duration) {
     struct timespec left = {.tv_sec = duration / USEC_PER_SEC, .tv_nsec = duration % USEC_PER_SEC * 1000};
 

@@ -26,6 +26,8 @@ typedef struct Moment {
 
 Moment moment_now(void);
 usec_t monotonic_now(void);
+/* In place of time(2), which lags by up to a tick, and so can name the minute that PID 1 has just left. */
+time_t time_now(void);
 void sleep_usec(usec_t duration);
 
 static inline usec_t moment_step(Moment earlier, Moment later) {

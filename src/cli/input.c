@@ -16,7 +16,7 @@
 #include "crontab/limits.h"
 
 int input_host(const char *zone, Host **ret) {
-    _cleanup_(host_freep) Host *host = host_new(common.root, common.dialect, time(NULL));
+    _cleanup_(host_freep) Host *host = host_new(common.root, common.dialect, time_now());
     struct stat st;
 
     if (common.root && (stat(common.root, &st) < 0 || !S_ISDIR(st.st_mode)))

@@ -101,7 +101,7 @@ static int run(const Arguments *arguments) {
 }
 
 int main(int argc, char **argv) {
-    Arguments arguments = {.dialect = dialect_default(), .now = time(NULL)};
+    Arguments arguments = {.dialect = dialect_default(), .now = time_now()};
 
     int r = parse_arguments(argc, argv, &arguments);
     if (r <= 0)

@@ -117,7 +117,7 @@ static bool has_parameter(CURLU *url, const char *name) {
 /* What the user has put into the URL stands. */
 static void add_schedule(const Monitor *monitor, CURLU *url) {
     Expectation expectation =
-        has_parameter(url, "schedule") ? (Expectation){} : expectation_of_job(monitor->job, time(NULL));
+        has_parameter(url, "schedule") ? (Expectation){} : expectation_of_job(monitor->job, time_now());
     _cleanup_free_ char *fields = expectation.fields;
     time_t grace = monitor->job->options.grace;
 

@@ -121,7 +121,7 @@ static Wake wake_for_request(const char *name, Wake wake) {
     if (wake.cause == CAUSE_LOOK)
         return wake;
     /* The timer may have fired along with the request. Any older slot is one that a stopped timer let pass. */
-    return (Wake){.boot = wake.boot, .cause = CAUSE_LOOK, .since = time(NULL) - PROMPT_SECONDS};
+    return (Wake){.boot = wake.boot, .cause = CAUSE_LOOK, .since = time_now() - PROMPT_SECONDS};
 }
 
 static void consult_gate(Firing *firing, Wake wake) {
@@ -165,7 +165,7 @@ static usec_t next_firing(const Job *job, time_t now) {
 }
 
 bool firing_next_holds(const Firing *firing) {
-    return next_firing(&firing->stored->job, moment_now().realtime / USEC_PER_SEC) == firing->next;
+    return next_firing(&firing->stored->job, time_now()) == firing->next;
 }
 
 static void renew_timer(void) {

@@ -28,7 +28,7 @@ static void print_next(const Job *job, time_t now) {
 void changes_print(const Spool *spool, const Buffer *old_text, const Buffer *new_text) {
     _cleanup_(crontab_freep) Crontab *before = table_parse(spool, old_text, /* inherit= */ true);
     _cleanup_(crontab_freep) Crontab *after = table_parse(spool, new_text, /* inherit= */ true);
-    time_t now = time(NULL);
+    time_t now = time_now();
     _cleanup_(map_done) Map known = {};
     size_t n = 0;
 

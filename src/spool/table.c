@@ -22,7 +22,7 @@ int table_read(int fd, Buffer *text) {
 }
 
 Crontab *table_parse(const Spool *spool, const Buffer *text, bool inherit) {
-    _cleanup_(host_freep) Host *host = host_new(spool->root, spool->dialect, time(NULL));
+    _cleanup_(host_freep) Host *host = host_new(spool->root, spool->dialect, time_now());
     _cleanup_free_ char *path = xasprintf("%s/%s", dialect_spool_directory(spool->dialect), spool->user);
     _cleanup_(strv_freep) char **inherited = inherit ? host_inherited_variables(host) : NULL;
     ParseContext context = host_parse_context(host, path, FORMAT_USER, spool->user);
@@ -54,7 +54,7 @@ int table_install(const Spool *spool, const Crontab *crontab) {
                       HEADER_START " - edit the master and reinstall.\n"
                                    "# (- installed on %s)\n"
                                    "# (Cron version -- crontimer " PROJECT_VERSION ")\n",
-                      format_utc(time(NULL)).text);
+                      format_utc(time_now()).text);
     append_lines(&stored, crontab->text);
     return client_put(spool, &stored);
 }

@@ -84,7 +84,7 @@ static int run_run(int n_operands, char **operands) {
 
     (void)n_operands;
     if (arg_slot)
-        status = input_time("--slot", arg_slot, zone_of_host(NULL), time(NULL), &slot);
+        status = input_time("--slot", arg_slot, zone_of_host(NULL), time_now(), &slot);
     query.slot = slot;
     if (status == EXIT_SUCCESS)
         status = query_ask(&query, operands[0], &answer);

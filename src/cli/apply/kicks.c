@@ -103,7 +103,7 @@ static int follow_step(Manager *manager, const Job *job, usec_t step, time_t now
 
 int pass_kick_jobs(Pass *pass) {
     bool boot_jobs = (pass->booting || pass->start_all) && claim_boot_jobs() && pass->booting;
-    time_t now = time(NULL);
+    time_t now = time_now();
     usec_t step = step_note(moment_now());
     int result = 0;
 

@@ -46,14 +46,14 @@ static bool has_start_pending(const Jobs *jobs, time_t minute) {
 }
 
 static void wait_for_room(const Jobs *jobs) {
-    time_t now = time(NULL), minute = now + ROOM_SECONDS - floor_mod(now + ROOM_SECONDS, SEC_PER_MINUTE);
+    time_t now = time_now(), minute = now + ROOM_SECONDS - floor_mod(now + ROOM_SECONDS, SEC_PER_MINUTE);
 
     if (minute > now && has_start_pending(jobs, minute)) {
         log_info("Waiting %lli s for the next minute's jobs to start, so that none falls into the switch.",
                  (long long)(minute - now));
         sleep_usec((minute - now) * USEC_PER_SEC);
     }
-    for (int i = 0; i < GATE_SECONDS && time(NULL) < minute + GATE_SECONDS && has_start_pending(jobs, minute); i++)
+    for (int i = 0; i < GATE_SECONDS && time_now() < minute + GATE_SECONDS && has_start_pending(jobs, minute); i++)
         sleep_usec(USEC_PER_SEC);
 }
 
@@ -102,7 +102,7 @@ static void mark_work_as_done(const Jobs *jobs) {
     /* A run writes its stamp only when it ends. */
     FOREACH_ARRAY(stored, jobs->items, jobs->n)
         if ((*stored)->job.schedule.class == SCHEDULE_PERIODIC && is_running(&(*stored)->job))
-            (void)stamp_write(&(*stored)->job, time(NULL));
+            (void)stamp_write(&(*stored)->job, time_now());
 }
 
 static Jobs load_jobs(void) {

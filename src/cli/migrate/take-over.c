@@ -30,7 +30,7 @@ static int stop_cron(const Cron *cron, time_t *ret_stopped) {
     if (r < 0)
         return r;
 
-    time_t second = floor_mod(time(NULL) + STOP_SECONDS, SEC_PER_MINUTE);
+    time_t second = floor_mod(time_now() + STOP_SECONDS, SEC_PER_MINUTE);
     if (cron->latest < SEC_PER_MINUTE && second < cron->latest + STOP_SECONDS) {
         log_info("Waiting for %s to start this minute's jobs.", cron->name);
         sleep_usec((cron->latest + STOP_SECONDS - second) * USEC_PER_SEC);
@@ -41,7 +41,7 @@ static int stop_cron(const Cron *cron, time_t *ret_stopped) {
         r = manager_stop(manager, cron->unit, "");
     if (r >= 0)
         r = manager_wait(manager);
-    *ret_stopped = time(NULL);
+    *ret_stopped = time_now();
     /* For the journal to catch up. */
     sleep_usec(USEC_PER_SEC);
     return r;
@@ -49,7 +49,7 @@ static int stop_cron(const Cron *cron, time_t *ret_stopped) {
 
 /* When the package manager, or an earlier try, stopped the cron for this switch; or 0. */
 static time_t find_earlier_stop(const Cron *cron) {
-    time_t stopped = 0, now = time(NULL);
+    time_t stopped = 0, now = time_now();
     struct stat marker;
 
     if (trail_last_cron(&stopped) != cron || stopped > now)
@@ -121,7 +121,7 @@ static int hand_over(const Comparison *comparison) {
     if (r < 0 || cron_is_active(NULL))
         return r;
 
-    time_t served = stopped != 0 ? last_instant_served(cron, stopped, trail_last_start(cron)) : time(NULL);
+    time_t served = stopped != 0 ? last_instant_served(cron, stopped, trail_last_start(cron)) : time_now();
     if (stopped != 0) {
         _cleanup_free_ char *line = xasprintf("%s\n", format_utc(served).text);
 

@@ -133,7 +133,7 @@ static int read_time(const char *flag, const char *text, QueryFlag given, Query 
     if (!text)
         return EXIT_SUCCESS;
 
-    int status = input_time(flag, text, zone_of_host(common.root), time(NULL), &t);
+    int status = input_time(flag, text, zone_of_host(common.root), time_now(), &t);
     query->flags |= given;
     *ret = t;
     return status;

@@ -50,7 +50,7 @@ static Cell last_cell(const json_t *job) {
     if (!json_is_object(run))
         return cell;
 
-    TimeText age = view_duration(MAX(time(NULL) - started, 1) * USEC_PER_SEC);
+    TimeText age = view_duration(MAX(time_now() - started, 1) * USEC_PER_SEC);
     cell = (Cell){view_result(run), view_colour(run)};
     if (started >= 0)
         (void)sprintf(strchr(cell.value.text, '\0'), streq(cell.value.text, "running") ? " for %.*s" : ", %.*s ago",

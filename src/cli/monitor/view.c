@@ -32,7 +32,7 @@ bool view_is_narrower(int columns) {
 TimeText view_short_time(const Zone *zone, time_t t) {
     TimeText full = zone_format(zone, t), out;
     const char *minutes = strchr(full.text, ':'), *clock = minutes - strlen("00"), *date = full.text + strlen("Tue ");
-    const char *day = llabs(t - time(NULL)) < NEAR ? full.text : date;
+    const char *day = llabs(t - time_now()) < NEAR ? full.text : date;
 
     (void)snprintf(out.text, sizeof out.text, "%.*s%.5s%s", (int)((day == date ? clock : date) - day), day, clock,
                    strchr(minutes, ' '));
