@@ -20,6 +20,27 @@ check() {
     if "${@:2}"; then ok "$1"; else not_ok "$1"$'\n'"failed: ${*:2}"; fi
 }
 
+# check_exit DESCRIPTION STATUS COMMAND...: a refusal has its own status, which a crash or a missing command does not.
+check_exit() {
+    local actual_status=0
+    "${@:3}" || actual_status=$?
+    if [[ $actual_status == "$2" ]]; then ok "$1"; else not_ok "$1"$'\n'"exit status $actual_status, not $2: ${*:3}"; fi
+}
+
+# exits STATUS COMMAND...: succeeds if the command ends with just that status. It is for $(...), pipelines and wait_for.
+exits() {
+    local actual_status=0
+    "${@:2}" || actual_status=$?
+    [[ $actual_status != "$1" ]] || return 0
+    echo "exit status $actual_status, not $1: ${*:2}" >&2
+    return 1
+}
+
+# matching ARGUMENT...: grep, for which finding nothing is no failure.
+matching() {
+    grep "$@" || (($? == 1))
+}
+
 # check_not DESCRIPTION COMMAND...
 check_not() {
     local status=0
@@ -36,6 +57,11 @@ check_equal() {
 # check_contains DESCRIPTION TEXT PART
 check_contains() {
     if [[ $2 == *"$3"* ]]; then ok "$1"; else not_ok "$1"$'\n'"expected: $3"$'\n'"in:       $2"; fi
+}
+
+# check_lacks DESCRIPTION TEXT REGEX: an empty text lacks everything, so it shows nothing and fails.
+check_lacks() {
+    if [[ $2 ]]; then check_exit "$1" 1 grep -aE -- "$3" <<<"$2"; else not_ok "$1"$'\n'"the text is empty"; fi
 }
 
 # wait_for SECONDS DESCRIPTION COMMAND...: tries ten more times, evenly spaced, and passes at the first success.
