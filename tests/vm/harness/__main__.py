@@ -10,9 +10,10 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
+from . import product
 from .debian import SUITES
 from .header import read_header
-from .host import CHECKOUT, VM_DIR, HarnessError
+from .host import CHECKOUT, VM_DIR, HarnessError, find_commit
 from .slots import SLOTS
 from .trial import Trial
 
@@ -24,6 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="NAME", help="a scenario's name, or the path of a scenario file")
     parser.add_argument("--suite", choices=SUITES, help="use only this Debian release")
     parser.add_argument("--all", action="store_true", help="include the scenarios of the tier 'all'")
+    parser.add_argument("--commit", help="test this commit's packages, built once, instead of the working tree's")
     parser.add_argument("-j", "--jobs", type=int, choices=range(1, SLOTS + 1), default=SLOTS, help="VMs at a time")
     parser.add_argument("-v", "--verbose", action="store_true", help="print each scenario's output, keep its journal")
     return parser.parse_args()
@@ -39,12 +41,13 @@ def find_scenarios(names: list[str]) -> list[Path]:
 
 def plan(arguments: argparse.Namespace) -> list[tuple[Path, Trial]]:
     trials = []
+    logs = LOGS / product.chosen_commit[:7] if product.chosen_commit else LOGS
     for path in find_scenarios(arguments.names):
         header = read_header(path)
         if header.tier == "default" or arguments.all or arguments.names:
             for guest in header.guests:
                 if arguments.suite in (None, guest.suite):
-                    trials.append((path, Trial(guest, header, LOGS / f"{path.stem}.{guest.suite}")))
+                    trials.append((path, Trial(guest, header, logs / f"{path.stem}.{guest.suite}")))
     if not trials:
         raise HarnessError("None of these scenarios runs on that suite")
     return trials
@@ -100,6 +103,8 @@ def main() -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     arguments = parse_arguments()
     try:
+        if arguments.commit:
+            product.chosen_commit = find_commit(arguments.commit)
         trials = plan(arguments)
     except HarnessError as error:
         print(error, file=sys.stderr)

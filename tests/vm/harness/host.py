@@ -38,8 +38,12 @@ def run(*argv: str | Path, cwd: Path | None = None, env: dict[str, str] | None =
     return result.stdout
 
 
+def find_commit(name: str) -> str:
+    return run("git", "-C", CHECKOUT, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").strip()
+
+
 def last_commit() -> str:
-    return run("git", "-C", CHECKOUT, "rev-parse", "HEAD").strip()
+    return find_commit("HEAD")
 
 
 def clone_into(directory: Path) -> None:

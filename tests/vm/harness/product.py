@@ -1,16 +1,17 @@
-"""How crontimer gets into a guest: as the Debian packages, built from the checkout."""
+"""How crontimer gets into a guest: as the Debian packages, built from the checkout or from a commit."""
 
 import functools
 import hashlib
 import shutil
 from pathlib import Path
 
-from .host import CHECKOUT, cached, clone_into, locked, run
+from .host import CHECKOUT, cached, locked, run
 
 DIALECTS = ("debian", "cronie")
 BUILDS = CHECKOUT / "build-vm"
 # Hosts may have this one, so it must be possible to upgrade from it.
 OLDEST_RELEASE = "f8e06a0d96417118afe2103e8a476890b309151a"
+RELEASE_0_2_0 = "89fda7a84da3b596383ef4b0d25472d89f06f9b4"
 GUEST_PACKAGES = "scenario/packages"
 # What takes time and changes nothing in the programs is left out. The scenario package-build leaves out nothing.
 QUICK_BUILD = {
@@ -18,6 +19,9 @@ QUICK_BUILD = {
     "DEB_CFLAGS_STRIP": "-g",
     "DPKG_DEB_COMPRESSOR_TYPE": "none",
 }
+
+# Set by --commit: this commit stands in for the working tree.
+chosen_commit: str | None = None
 
 
 def sources() -> list[Path]:
@@ -55,8 +59,8 @@ def build(place: Path, dialect: str) -> None:
 
 
 @functools.cache
-def packages(dialect: str) -> dict[str, bytes]:
-    """The packages by file name. They are brought up to date once per process."""
+def working_tree_packages(dialect: str) -> dict[str, bytes]:
+    """They are brought up to date once per process."""
     place = BUILDS / f"{dialect}-packages"
     with locked(BUILDS / f"{dialect}-packages.lock"):
         stamp, wanted = place / "stamp", fingerprint()
@@ -70,20 +74,36 @@ def packages(dialect: str) -> dict[str, bytes]:
         return read_packages(place)
 
 
-def released_packages() -> dict[str, bytes]:
-    def build_release(entry: Path) -> None:
-        clone = entry / "clone"
-        clone_into(clone)
-        run("git", "checkout", OLDEST_RELEASE, cwd=clone)
-        build_in(clone, "debian")
-        shutil.rmtree(clone)
+def commit_build(commit: str, dialect: str) -> Path:
+    """A cached directory with a commit's packages, and their build directory as "obj"."""
 
-    return read_packages(cached("release", OLDEST_RELEASE, build_release))
+    def build_commit(entry: Path) -> None:
+        tree = entry / "source"
+        tree.mkdir()
+        run("git", "-C", CHECKOUT, "archive", "--output", entry / "source.tar", commit)
+        run("tar", "--extract", "--file", entry / "source.tar", cwd=tree)
+        (entry / "source.tar").unlink()
+        build_in(tree, dialect)
+        next(tree.glob("obj-*")).rename(entry / "obj")
+        shutil.rmtree(tree)
+
+    return cached("commit", (commit, dialect), build_commit)
+
+
+def released_packages(commit: str = OLDEST_RELEASE, dialect: str = "debian") -> dict[str, bytes]:
+    return read_packages(commit_build(commit, dialect))
+
+
+def packages(dialect: str) -> dict[str, bytes]:
+    """The packages under test, by file name."""
+    return released_packages(chosen_commit, dialect) if chosen_commit else working_tree_packages(dialect)
 
 
 def staged(dialect: str) -> Path:
     """The packages' build directory, up to date, for scenarios that run a program on the host."""
-    packages(dialect)
+    if chosen_commit:
+        return commit_build(chosen_commit, dialect) / "obj"
+    working_tree_packages(dialect)
     return BUILDS / dialect
 
 
