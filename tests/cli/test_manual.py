@@ -5,7 +5,7 @@ import re
 import pytest
 from conftest import BUILD, CHECKOUT, Program
 
-DOCS = [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")]
+DOCS = [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/**/*.md")]
 # Read from the environment, but set by systemd, sudo or the terminal.
 NOT_THE_USERS = {"INVOCATION_ID", "JOURNAL_STREAM", "SYSTEMD_SCOPE", "SUDO_UID", "TERM", "USER", "LOGNAME"}
 

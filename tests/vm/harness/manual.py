@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .host import CHECKOUT
 
-PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md"), *CHECKOUT.glob("man/*.scd")])
+PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/**/*.md"), *CHECKOUT.glob("man/*.scd")])
 NOT_RUN = "not run: "
 
 # The first pattern that matches "PAGE LANGUAGE TEXT" names the runner, which asks for its examples by that name.
