@@ -12,6 +12,8 @@ job() {
 # records NAME: "HH:MM result" for each run that ended, and "HH:MM reason" for each slot that was skipped, by slot.
 # A trigger other than the timer stands before the result.
 records() {
+    # journalctl takes a directory without journals for an empty journal.
+    compgen -G '/var/log/journal/*/system*.journal*' >/dev/null || return
     journalctl --directory=/var/log/journal --output=export _UID=0 "CRONTIMER_JOB=cron-t-$1" | awk -F= '
         NF { field[$1] = $2; next }
         ("CRONTIMER_SLOT" in field) && ("CRONTIMER_REASON" in field || field["MESSAGE_ID"] ~ /^9b1e53c7/) {

@@ -123,7 +123,7 @@ check_snapshot() {
     if [[ $now == "${right[version]}" ]]; then
         ok "$1"
     else
-        not_ok "$1: $(</tmp/said) $(diff <(echo "${right[version]}") <(echo "$now") | cut -c-300 | head -8)"
+        not_ok "$1: $(</tmp/said) $(exits 1 diff <(echo "${right[version]}") <(echo "$now") | cut -c-300 | sed -n 1,8p)"
     fi
 }
 

@@ -51,12 +51,17 @@ check_not() {
 
 # check_equal DESCRIPTION ACTUAL EXPECTED
 check_equal() {
+    # Bash calls no trap for $(<FILE) or $(COMMAND && ...), but their status is still here.
+    if (($? != 0)) && [[ -z $3 ]]; then
+        not_ok "$1"$'\n'"what should have printed nothing has failed"
+        return
+    fi
     if [[ $2 == "$3" ]]; then ok "$1"; else not_ok "$1"$'\n'"expected: $3"$'\n'"actual:   $2"; fi
 }
 
-# check_contains DESCRIPTION TEXT PART
+# check_contains DESCRIPTION TEXT PART: every text contains an empty part, so that shows nothing and fails.
 check_contains() {
-    if [[ $2 == *"$3"* ]]; then ok "$1"; else not_ok "$1"$'\n'"expected: $3"$'\n'"in:       $2"; fi
+    if [[ $3 && $2 == *"$3"* ]]; then ok "$1"; else not_ok "$1"$'\n'"expected: $3"$'\n'"in:       $2"; fi
 }
 
 # check_lacks DESCRIPTION TEXT REGEX: an empty text lacks everything, so it shows nothing and fails.
@@ -82,7 +87,7 @@ sleep_until() {
     vmctl sleep-until "$1"
 }
 
-# starts NAME: the second of each "probe NAME", one a line.
+# starts NAME: the second of each "probe NAME", one a line. It fails if there is no log.
 starts() {
     local name time _
     while read -r name time _; do
@@ -93,15 +98,16 @@ starts() {
 # check_starts NAME [INSTANT...]: "probe NAME" ran in just these seconds.
 check_starts() {
     local actual
-    actual=$(starts "$1")
+    actual=$(starts "$1") || actual="no log"
     check_equal "starts of $1" "${actual//$'\n'/ }" "${*:2}"
 }
 
 # check_count NAME NUMBER: "probe NAME" ran this often.
 check_count() {
-    local found
+    local found number="no log"
     mapfile -t found < <(starts "$1")
-    check_equal "number of starts of $1" "${#found[@]}" "$2"
+    if [[ -r /var/log/probe ]]; then number=${#found[@]}; fi
+    check_equal "number of starts of $1" "$number" "$2"
 }
 
 # put PATH [MODE [OWNER[:GROUP]]]: writes standard input to a file.

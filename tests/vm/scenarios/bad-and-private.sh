@@ -18,9 +18,10 @@ EOF
 }
 
 # All that bob can learn. The journal has its own readers' group, which he is not in.
+# The status is that of cat, which is refused the environments of others.
 snoop() {
     # shellcheck disable=SC2016
-    runuser -u bob -- sh -c '
+    exits 1 runuser -u bob -- sh -c '
         for verb in show cat status; do systemctl "$verb" --all "cron-*" "crontimer*"; done
         journalctl --no-pager -o verbose
         find /run /var/lib/crontimer /var/tmp /tmp -type f -readable -size -999k -exec cat {} + -o -type l -printf "%l\n"
@@ -41,12 +42,12 @@ main() {
         check_contains "$name is reported" "$log" "/etc/cron.d/$name:"
     done
     check "a binary file does not flood the journal" test "$(grep -c binary <<<"$log")" -le 11
-    check_not "our records hold nothing private" grep hunter2 <<<"$log"
-    check_contains "check reports the line" "$(crontimer check | grep mixed)" "/etc/cron.d/mixed:2:3: error"
+    check_lacks "our records hold nothing private" "$log" hunter2
+    check_contains "check reports the line" "$(exits 1 crontimer check | grep mixed)" "/etc/cron.d/mixed:2:3: error"
 
     seen=$(snoop)
     check "bob sees the units" grep -q 'ExecStart=.*crontimer-run cron-private-probe' <<<"$seen"
-    check_not "but nothing from the crontabs" grep hunter2 <<<"$seen"
+    check_lacks "but nothing from the crontabs" "$seen" hunter2
 
     with_full_store edited true
     with_full_store restarted systemctl restart crontimer.service
@@ -64,5 +65,5 @@ with_full_store() {
     umount $store
     sleep 95
     check "$1: the job runs with no further edit" test -n "$(starts "$1")"
-    check_not "$1: the tries have ended" systemctl -q is-active crontimer-retry.timer
+    check_equal "$1: the tries have ended" "$(systemctl show -P ActiveState crontimer-retry.timer)" inactive
 }

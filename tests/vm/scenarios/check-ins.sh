@@ -66,7 +66,7 @@ main() {
     check_equal "only jobs that failed by themselves have failed" \
         "$(systemctl --failed --plain --no-legend | cut -d' ' -f1 | xargs)" \
         "cron-alice-fails.service cron-alice-timeout.service"
-    check_not "no check-in is left" pgrep crontimer-ping
+    check_exit "no check-in is left" 1 pgrep crontimer-ping
 
     check_equal "hangs" "$(told /hidden/hangs)" "/start?rid ?rid /start?rid ?rid"
     check_equal "errs" "$(told /hidden/errs)" "/start?rid ?rid"
@@ -87,5 +87,5 @@ verify() {
 
     journalctl -D /var/log/journal -o export >>/var/log/shown
     check "the lists hold the check-ins" grep -q 'crontimer-ping 0' /var/log/shown
-    check_not "no process list, unit or journal field has a URL or key" grep -aE 'hidden|:8000' /var/log/shown
+    check_exit "no process list, unit or journal field has a URL or key" 1 grep -aE 'hidden|:8000' /var/log/shown
 }

@@ -46,9 +46,9 @@ check_leftovers() {
     check "a reload of the service works" systemctl reload crontimer.service
     left=(/run/crontimer/ledger/cron-bob-gone-*)
     check_equal "of one user's removed jobs, 1000 are remembered" ${#left[@]} 1000
-    check_not "the oldest go first" test -e /run/crontimer/ledger/cron-bob-gone-10
+    check "the oldest go first" test ! -e /run/crontimer/ledger/cron-bob-gone-10
     check "another user's stay" test -e /var/lib/crontimer/ledger/cron-alice-gone
-    check_not "a pause goes 90 days after its job" test -e /run/crontimer/paused/cron-alice-ancient
+    check "a pause goes 90 days after its job" test ! -e /run/crontimer/paused/cron-alice-ancient
     check "but not that of the host" test -e /run/crontimer/paused/all
 }
 

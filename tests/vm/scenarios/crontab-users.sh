@@ -79,7 +79,12 @@ others_crontabs() {
     local job
     job=$(systemctl list-units --plain --no-legend 'cron-bob-*.timer')
     check_contains "bob's job is scheduled" "$job" .timer
-    check_not "alice cannot start it" as alice systemctl --no-ask-password start "${job%%.timer*}.service"
+    check_exit "alice cannot start it" 4 as alice systemctl --no-ask-password start "${job%%.timer*}.service"
+}
+
+# works_or_refuses ARGUMENT: in a race, alice's crontab may do either.
+works_or_refuses() {
+    as alice crontab "$1" 2>&1 || (($? == 1))
 }
 
 links_and_races() {
@@ -93,13 +98,13 @@ links_and_races() {
     setpriv --reuid alice --regid crontab --clear-groups race $SPOOL &
     local racer=$! output='' round
     for round in {1..30}; do
-        output+=$(as alice crontab /dev/null 2>&1; as alice crontab -l 2>&1 || true)
+        output+=$(works_or_refuses /dev/null; works_or_refuses -l)
         if ((round >= 3)) && [[ $output == *"is a link"* ]]; then break; fi
     done
     touch /tmp/stop
     wait $racer
     check_contains "the calls meet a link" "$output" "is a link"
-    check_not "nothing leaks in a race" grep secret <<<"$output"
+    check_lacks "nothing leaks in a race" "$output" secret
     check_equal "nothing is written through a link" "$(cat /root/secret $SPOOL/bob)" \
         $'root-secret\n# bob-secret\n0 0 1 1 * probe bobs'
     check_equal "or changes hands" "$(stat -c %U /root/secret $SPOOL/bob)" $'root\nbob'

@@ -15,7 +15,7 @@ main() {
 
 after_cut() {
     check_starts synced 2027-06-01T12:00:00Z
-    check_not "unsynced data is lost" test -s /var/lib/unsynced
+    check "unsynced data is lost" test ! -s /var/lib/unsynced
     check_equal "a day has passed" "$(date -u +%FT%H:%M)" 2027-06-02T12:00
     echo kept >/var/lib/unsynced
     reboot_to after_shutdown 2031-01-01T00:00:00Z

@@ -127,14 +127,14 @@ check_accounts() {
 
     check_contains "the job has the crontab's variables" "$(</tmp/job)" LD_PRELOAD=/missing.so
     check "its parent is the runner" grep -aq crontimer-run /tmp/runner
-    check_not "which has none of them" grep -aE 'LD_PRELOAD|Tokyo|ONLY_FOR_JOB' /tmp/runner
+    check_exit "which has none of them" 1 grep -aE 'LD_PRELOAD|Tokyo|ONLY_FOR_JOB' /tmp/runner
 }
 
 check_output() {
     local unit=cron-alice-no-mailer.service
     check_contains "without a mailer, journalctl -u has the output" "$(journalctl -u $unit)" "private words"
     check_contains "also for its owner" "$(as alice journalctl -q -u $unit)" "private words"
-    check_not "but not for another user" as bob journalctl -q --grep="private words"
+    check_equal "but not for another user" "$(exits 1 as bob journalctl -q --grep="private words")" ""
     check_equal "and the job has succeeded" "$(field alice-no-mailer CRONTIMER_RESULT)" success
 
     check_equal "a chatty job's end is on record" "$(field alice-chatty CRONTIMER_RESULT)" success
@@ -151,7 +151,7 @@ check_output() {
     check_contains "and leaves the output" "$(journalctl -t cron-alice-hanging)" "for a hanging mailer"
     check_count not-blocked 1
 
-    check_equal "a job that starts a daemon ends" "$(systemctl is-active cron-alice-daemon.service)" inactive
+    check_equal "a job that starts a daemon ends" "$(exits 3 systemctl is-active cron-alice-daemon.service)" inactive
     check_contains "and is mailed at once" "$(</tmp/mail-daemon)" $'\n\nstarted'
     check_equal "a large mail is whole" "$(grep -c '^0123456789abcde$' /tmp/mail-large)" $((1 << 20))
 }
@@ -159,7 +159,7 @@ check_output() {
 check_variables() {
     check_count inherited-shared- 1
     check_contains "CRON_MAIL_SUCCESS=always" "$(</tmp/mail-always)" succeeded
-    check_not "CRON_MAIL_SUCCESS=never" test -e /tmp/mail-never
+    check "CRON_MAIL_SUCCESS=never" test ! -e /tmp/mail-never
     check_contains "but for a failure" "$(</tmp/mail-failure)" "failed with status 3"
     check_contains "CRON_MAIL_FORMAT=normal" "$(</tmp/mail-metadata)" "succeeded after"
     check_count batch-idle-SCHED_IDLE 1
@@ -196,7 +196,7 @@ main() {
     check_count daemon 1
     check_contains "the daemon's output is in the journal" "$(journalctl -u 'cron-alice-daemon*')" "still here"
     check_equal "hanging mailers are given up" "$(journalctl --output=cat --grep='hangs, and' | wc -l)" 3
-    check_not "and nothing is left of them, or of any run" pgrep 'sleep|crontimer-run'
+    check_exit "and nothing is left of them, or of any run" 1 pgrep 'sleep|crontimer-run'
 
     # A low limit, since tens of thousands of entries would cost the host a minute.
     printf '[Journal]\nRateLimitBurst=20\n' | put /etc/systemd/journald.conf.d/low.conf

@@ -82,7 +82,7 @@ verify() {
     check_starts every ${DAY}10:{00,02,10,20,40}:00Z
     check_odd_period
     # Each start is 300 s after an end. The manual one at 10:13 moves the rest; cron is stopped at 10:24:00.
-    check_equal "@300 counts from the last end" "$(starts rests | cut -c15-18 | head -4 | xargs)" '04:0 09:3 13:0 18:3'
+    check_equal "@300 counts from the last end" "$(starts rests | cut -c15-18 | sed -n 1,4p | xargs)" '04:0 09:3 13:0 18:3'
     check_equal "@300 goes on after cron is back" "$(starts rests | tail -1 | cut -c15)" 3
 }
 

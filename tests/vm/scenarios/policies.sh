@@ -71,7 +71,9 @@ state_of() {
     systemctl show --value --property=ActiveState "cron-t-$1.service"
 }
 
+# is_alive NAME PROCESS: the status is 1 if it has ended, and 2 if it never began.
 is_alive() {
+    [[ -s /run/$1/$2 ]] || return 2
     test -d "/proc/$(<"/run/$1/$2")"
 }
 
@@ -79,10 +81,10 @@ is_alive() {
 check_ending() {
     sleep_until "$DAY$2:08Z"
     check_starts "$1-term" "$DAY$2:00Z"
-    check_not "$1: TERM ends a process in another unit" is_alive "$1" escaped
+    check_exit "$1: TERM ends a process in another unit" 1 is_alive "$1" escaped
     check "$1: a process that ignores TERM is given time" is_alive "$1" stubborn
     sleep_until "$DAY$2:12Z"
-    check_not "$1: then it is killed" is_alive "$1" stubborn
+    check_exit "$1: then it is killed" 1 is_alive "$1" stubborn
     check "$1: what an earlier run left lives on" is_alive "$1" leftover
 }
 

@@ -63,7 +63,7 @@ main() {
     done
 
     check "the edits made jobs" test "$(grep -c ActiveState=active <<<"$before")" -ge 8
-    check_equal "apply never reloaded" "$(journalctl -q -o cat -t crontimer | grep -c '^Reloading')" 0
+    check_equal "apply never reloaded" "$(journalctl -q -o cat -t crontimer | matching -c '^Reloading')" 0
     check_equal "nothing started" "$(journalctl -q -o cat MESSAGE_ID=4c0f6f2d8a5b4e1c9d37b1a6e25c7f01)" ""
 
     # PID 1 never forgets a timer that another unit names.
@@ -77,5 +77,5 @@ main() {
     systemctl stop cron-held-held.timer
     sed -i 's/^0 2/0 3/' /etc/cron.d/held
     sleep 3
-    check_equal "a timer that the admin stopped stays so" "$(systemctl is-active cron-held-held.timer)" inactive
+    check_equal "a timer that the admin stopped stays so" "$(systemctl show -P ActiveState cron-held-held.timer)" inactive
 }

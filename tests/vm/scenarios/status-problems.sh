@@ -51,8 +51,13 @@ alice() {
 
 # found problems|notes [RUNNER]
 found() {
-    { "${@:2}" crontimer status --json || true; } |
+    exits 1 "${@:2}" crontimer status --json |
         jq -r "[.$1[] | \"\(.kind):\(.job // .file // \"host\")\"] | sort | join(\" \")"
+}
+
+# kinds_of JOB: the kinds of its problems, of which there must be some.
+kinds_of() {
+    exits 1 crontimer status "$1" --json | jq -c '[.problems[].kind]'
 }
 
 forge() {
@@ -67,10 +72,12 @@ what_alice_sees() {
     check_equal "alice's history" "$(alice crontimer history --json | jq -c '[.runs[].job] | sort')" \
         '["cron-alice-mine","cron-p-failed","cron-secret-private"]'
     check_contains "alice's output" "$(alice crontimer history --output mine)" hello
-    check_not "the output of a private line" alice crontimer history --output private
-    check_not "bob's history" alice crontimer history cron-bob-his
-    check_not "bob's status" alice crontimer status cron-bob-his
-    check_not "no private text" grep s3cret <(alice sh -c 'crontimer list; crontimer status; crontimer status private' 2>&1)
+    check_exit "the output of a private line" 1 alice crontimer history --output private
+    check_exit "bob's history" 2 alice crontimer history cron-bob-his
+    check_exit "bob's status" 2 alice crontimer status cron-bob-his
+    check_lacks "no private text in the list" "$(alice crontimer list 2>&1)" s3cret
+    check_lacks "nor in the host's status" "$(exits 1 alice crontimer status 2>&1)" s3cret
+    check_lacks "nor in the job's" "$(alice crontimer status private 2>&1)" s3cret
 }
 
 main() {
@@ -98,8 +105,7 @@ main() {
     check_equal "the forgeries arrived" "$(journalctl -q -o cat MESSAGE=forged | wc -l)" 3
     check_contains "forged output" "$(crontimer history --output his)" "no output"
 
-    crontimer status || true
-    check_not "status exits 1" crontimer status --json >/dev/null
+    check_exit "status exits 1" 1 crontimer status
     check "status of a healthy job exits 0" crontimer status healthy
     local expected=(
         damaged:cron-p-damaged doubled:cron-p-doubled failed:cron-bob-his failed:cron-p-failed late:cron-p-late
@@ -129,21 +135,22 @@ main() {
 
 after_the_cut() {
     wait_for 20 "crontimer is up" systemctl -q is-active crontimer.service
-    check_equal "the cut run" "$(crontimer status cut --json | jq -c '[.problems[].kind]')" '["interrupted"]'
+    check_equal "the cut run" "$(kinds_of cut)" '["interrupted"]'
     check_equal "the crontab that went in between" \
-        "$(crontimer status --json | jq -c '[.problems[] | select(.file == "/etc/cron.d/later").kind]')" '["vanished"]'
-    check_equal "each removal is on record once" "$(journalctl -q -o cat CRONTIMER_REASON=file | sort | uniq -d)" ""
+        "$(exits 1 crontimer status --json | jq -c '[.problems[] | select(.file == "/etc/cron.d/later").kind]')" '["vanished"]'
+    check_equal "each removal is on record once" \
+        "$(journalctl -q -o cat CRONTIMER_REASON=file | sort | uniq -c | awk '{ print $1 }' | sort -u)" 1
     check_equal "its history" "$(crontimer history cut --json | jq -c '[.runs[].result]')" '["interrupted"]'
 
     cp /bin/sleep /tmp/cron
     /tmp/cron 100 &
     echo $! >/run/crond.pid
     sleep 1
-    check_equal "a second cron" "$(crontimer status night --json | jq -c '[.problems[].kind]')" '["doubled"]'
+    check_equal "a second cron" "$(kinds_of night)" '["doubled"]'
     kill $!
 
     systemctl stop cron.service
-    check_equal "stopped cron" "$(crontimer status night --json | jq -c '[.problems[].kind]')" '["stopped"]'
+    check_equal "stopped cron" "$(kinds_of night)" '["stopped"]'
     systemctl mask --runtime crontimer.service
-    check_equal "masked cron" "$(crontimer status night --json | jq -c '[.problems[].kind]')" '["masked"]'
+    check_equal "masked cron" "$(kinds_of night)" '["masked"]'
 }
