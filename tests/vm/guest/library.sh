@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scenarios call; docs/testing.md describes it. Builtins are preferred, since each program costs host time.
+# What scenarios call; docs/internals/testing.md describes it. Builtins are preferred, since each program costs host time.
 
 report() {
     printf '%s\n' "${*//$'\n'/\\n}" >>"$REPORT"

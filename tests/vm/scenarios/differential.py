@@ -1,5 +1,5 @@
 # The same crontabs under Debian's cron, cronie and crontimer: each job's whole process state, each call of sendmail,
-# and what Exim then delivers. They differ only as the table in docs/compatibility.md says.
+# and what Exim then delivers. They differ only as the table in docs/reference/compatibility.md says.
 # suites: trixie
 import mailbox
 import quopri
@@ -144,7 +144,7 @@ def main(trial: Trial) -> None:
                 trial, daemon, observe(trial, probe, dialect, daemon), observe(trial, probe, dialect, None)
             )
 
-    table = (CHECKOUT / "docs/compatibility.md").read_text().partition("\n## Differences\n")[2]
+    table = (CHECKOUT / "docs/reference/compatibility.md").read_text().partition("\n## Differences\n")[2]
     trial.check_equal("the deliberate differences that showed", shown, set(DELIBERATE))
     trial.check_equal(
         "those that the manual marks as compared", set(re.findall(r"^\| (.*?) \\\* \|", table, re.M)), shown
