@@ -13,20 +13,21 @@ NOT_RUN = "not run: "
 RUNNERS = {
     r"\S+ console \$ ": "host",
     r"\S+ console # ": "manual",
-    r"\S+ crontab |crontab.5.scd  ": "crontabs",
+    r"\S+ crontab |man/crontab.5.scd  ": "crontabs",
     r"\S+ ini ": "units",
-    r"README.md sh (.*dpkg-buildpackage|tools/demo)|install.md sh (meson setup build  |sudo meson)": "package-build",
-    r"README.md sh (sudo|crontab|systemctl)|migrate.md sh ": "readme-walk",
-    r"monitoring.md sh ": "manual",
-    r'crontab.md  "-":1': "refusal",
-    r"crontab.md  crontab: installing": "preview",
-    r"check-ins.md  Cannot report": "failed check-in",
-    r"state.md  crontimer-ledger": "ledger",
-    r"policies.md (sql|sh) ": "once",
-    r"testing.md (bash|python) ": "scenarios",
-    r"install.md sh .*(dnf|meson dist|rpmbuild)": NOT_RUN + "it needs Fedora",
+    r"\S+ sh tools/install\b": "install",
+    r"\S+ sh (.*dpkg-buildpackage|tools/demo|meson setup build  |sudo meson)": "package-build",
+    r"README.md sh (sudo|crontab|systemctl)|docs/how-to/switch.md sh ": "readme-walk",
+    r"docs/how-to/several-hosts.md (sql|sh) ": "once",
+    r"docs/how-to/install.md sh .*(dnf|meson dist|rpmbuild)": NOT_RUN + "it needs Fedora",
+    r"docs/(start|how-to/\S+).md sh ": "manual",
+    r'docs/reference/crontab.md  "-":1': "refusal",
+    r"docs/reference/crontab.md  crontab: installing": "preview",
+    r"docs/reference/check-ins.md  Cannot report": "failed check-in",
+    r"docs/internals/state.md  crontimer-ledger": "ledger",
+    r"docs/internals/testing.md (bash|python) ": "scenarios",
     r"README.md sh tools/test|CONTRIBUTING.md sh ": NOT_RUN + "it runs these tests",
-    r"architecture.md  /etc/crontab": NOT_RUN + "it is a picture",
+    r"\S+ text ": NOT_RUN + "it is a picture",
 }
 
 
@@ -67,7 +68,7 @@ def all_examples() -> list[Example]:
         example
         for page in PAGES
         for _, language, block in re.findall(r"^([ \t]*)```(\w*)\n(.*?)^\1```$", page.read_text(), re.M | re.S)
-        for example in split_block(page.name, language, block)
+        for example in split_block(str(page.relative_to(CHECKOUT)), language, block)
     ]
 
 

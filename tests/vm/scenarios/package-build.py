@@ -1,5 +1,5 @@
-# A fresh clone builds on a bare Debian by the manual's commands, tests included, gives the same bytes twice, and
-# satisfies lintian. No guest is booted.
+# A fresh clone builds and installs on a bare Debian by the manual's commands, tests included, gives the same bytes twice,
+# and satisfies lintian. No guest is booted; readme-walk has the switch.
 from pathlib import Path
 
 from harness.debian import scratch_tree
@@ -11,14 +11,15 @@ from harness.trial import Trial
 PREPARE = """
 printf '#!/bin/sh\\nexit 101\\n' >/usr/sbin/policy-rc.d
 chmod +x /usr/sbin/policy-rc.d
-echo 'APT { Get::Assume-Yes "true"; Install-Recommends "false"; };' >/etc/apt/apt.conf.d/unattended
-apt-get install sudo
+apt-get install --yes --no-install-recommends sudo cron
 rm -r /var/lib/apt/lists/*
 mkdir -p /run/systemd
 useradd --create-home builder
 echo 'builder ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/builder
 chown -R builder /build
+echo '0 * * * * root true' >/etc/cron.d/job
 """
+UNATTENDED = """echo 'APT { Get::Assume-Yes "true"; Install-Recommends "false"; };' >/etc/apt/apt.conf.d/unattended"""
 # Debian 12's lintian predates the policy that the source follows, and wants init scripts for a systemd generator.
 OUTDATED = "newer-standards-version,package-supports-alternative-init-but-no-init.d-script"
 LINTIAN = "lintian --pedantic --display-info --tag-display-limit 0 --fail-on none /build/one/*.changes"
@@ -29,14 +30,28 @@ def check_tree(trial: Trial, tree: Path) -> None:
         environment = ("env", "-i", "PATH=/usr/sbin:/usr/bin", "DEBIAN_FRONTEND=noninteractive")
         return run("chroot", tree, *environment, "runuser", "-u", user, "--", "sh", "-ec", script)
 
-    places = [tree / "build/one", tree / "build/another"]
-    for place in places:
-        clone_into(place / "crontimer")
+    for name in ("one", "another"):
+        clone_into(tree / "build" / name / "crontimer")
     shell(PREPARE, "root")
-    build, *others = (example.command for example in examples_for("package-build"))
-    shell(f"cd /build/another/crontimer; umask 002; export TZ=Asia/Tokyo DEB_BUILD_OPTIONS=nocheck; {build}")
-    shell("cd /build/one/crontimer; dpkg-buildpackage --no-sign")
+    install = examples_for("install")[0].command
+    output = shell(f"cd /build/another/crontimer; umask 002; export TZ=Asia/Tokyo; {install}")
+    trial.check(f"it prints the report:\n{output}", "From cron to crontimer" in output and "make the switch" in output)
+    trial.check_equal(
+        "without a terminal, it does not switch",
+        shell("dpkg --get-selections | awk '/^cron(timer.*)?\\s/ { print $1, $2 }'").splitlines(),
+        ["cron install", "crontimer install"],
+    )
+    clone = tree / "build/another/crontimer"
+    trial.check_equal("what it leaves beside the clone", list(clone.parent.iterdir()), [clone])
 
+    shell(UNATTENDED, "root")
+    commands = [example.command for example in examples_for("package-build")]
+    (build,) = (command for command in commands if "dpkg-buildpackage" in command)
+    others = [command for command in commands if command != build]
+    # Without -b it also makes the source package, for lintian.
+    shell(f"cd /build/one/crontimer; {build.replace(' -b ', ' ')}")
+
+    places = [tree / "build/one", clone / "build-packages"]
     first, second = ({file.name: file.read_bytes() for file in place.glob("*.deb")} for place in places)
     trial.check_equal("packages, with their debug symbols", len(first), 4)
     trial.check_equal(
