@@ -16,6 +16,9 @@ MAILTO=ops@example.org
 */15 9-17 * * mon-fri  ./poll
 ```
 
+A _slot_ is one of the times at which a job is due, and a _run_ is one execution
+of its command.
+
 Users install their tables with *crontab*(1). In _/etc/crontab_ and in
 _/etc/cron.d_, the name of the user stands between the schedule and the command.
 
@@ -178,8 +181,8 @@ A _SPAN_ is a number of seconds, or is written as in *90s*, *15m*, *1h30m*,
 	With *yes*, jobs get only idle CPU and disk time.
 
 *DELAY*
-	Minutes after a boot before an *@reboot* job or a catch-up starts. Also the
-	minute of *@hourly* and rarer nicknames.
+	Minutes after a boot before an *@reboot* job, or a run that makes up for
+	downtime, starts. Also the minute of *@hourly* and rarer nicknames.
 
 *START_HOURS_RANGE*=_A_*-*_B_
 	_A_ is the hour of *@daily* and rarer nicknames. In an anacrontab, jobs start

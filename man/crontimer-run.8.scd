@@ -2,7 +2,7 @@ crontimer-run(8) "crontimer @VERSION@"
 
 # NAME
 
-crontimer-run - decide on one firing of a cron job, and run it
+crontimer-run - decide whether a cron job is due, and run it
 
 # SYNOPSIS
 
@@ -13,8 +13,9 @@ crontimer-run - decide on one firing of a cron job, and run it
 This is the main process of each job's service. To run a job by hand, use
 *crontimer run*.
 
-It finds the slot that is due, and notes it in the job's ledger on disk before
-anything starts. It applies the overlap policy, opens a PAM session, and runs
+It finds the slot, or scheduled time, that is due. Before anything starts, it
+notes that slot as used in the job's ledger, a file on disk. It applies
+the overlap policy, opens a PAM session, and runs
 the command as the job's user. Each start, end and skip goes to the journal, and
 the output to the journal and the mailer.
 

@@ -15,6 +15,9 @@ no running systemd, and work beside any cron. With the others, root works on all
 jobs and any other user on their own, through *crontimer-user.socket*, which
 runs *crontimer serve* for each request.
 
+A _slot_ is one of the times at which a job is due, and a _run_ is one execution
+of its command.
+
 _EXPR_
 	A schedule in quotes, such as *"30 2 \* \* \*"*, perhaps with
 	*CRON_TZ=*_ZONE_ before it. See *crontab*(5).
@@ -95,8 +98,8 @@ crontab. Hints alone are no failure.
 
 ## simulate (EXPR | --file FILE) --as SCHEDULER
 
-Shows another scheduler's starts beside ours, with lost and doubled runs marked.
-By default it covers the next clock changes.
+Shows another scheduler's starts beside crontimer's, with lost and doubled runs
+marked. By default it covers the next clock changes.
 
 *--as* _SCHEDULER_
 	*debian*, *cronie*, *busybox*, *systemd*, *kubernetes*, *github*,

@@ -13,7 +13,7 @@ themselves, without *systemctl daemon-reload*.
 A job runs as under cron: the same command, user, environment, input and mail,
 in the same minute. Clock changes neither lose nor double a run. A slot, which
 is one scheduled start of one job, starts at most once, across edits, reloads,
-reboots and power cuts. Every firing is in the journal, also those that were
+reboots and power cuts. Every slot is in the journal, also those that were
 skipped.
 
 # NAMES
@@ -33,7 +33,7 @@ drop-ins do not, so give a name to a job that has one.
 	The jobs and their next starts. An *@reboot* job has only a service.
 
 *journalctl -u* _JOB_
-	Its firings and its output.
+	Its starts, ends and skips, and its output.
 
 *systemctl start* _JOB_
 	Runs it now. The run is recorded as manual, and uses up no slot.
@@ -96,7 +96,7 @@ _/etc/pam.d/crontimer_
 	The account checks, limits and environment of jobs.
 
 _/var/lib/crontimer/_
-	Each job's ledger, and pauses.
+	The pauses, and for each job a ledger of the slots that are used up.
 
 _/run/crontimer/_
 	The jobs as they are scheduled.

@@ -14,9 +14,9 @@ from harness.manual import NOT_RUN, RUNNERS, all_examples, examples_for, lines_o
 
 # The files that the examples of each page speak of.
 FILES = {
-    "checking.md": {"backup": "0 4 * * * root tar -czf /srv/etc-$(date +%F).tgz /etc\n"},
-    "export.md": {"backup": "# name: nightly\n30 2 * * * alice backup --tag $(date +\\%F)\n"},
-    "migrate.md": {
+    "docs/reference/checking.md": {"backup": "0 4 * * * root tar -czf /srv/etc-$(date +%F).tgz /etc\n"},
+    "docs/how-to/export.md": {"backup": "# name: nightly\n30 2 * * * alice backup --tag $(date +\\%F)\n"},
+    "docs/how-to/switch.md": {
         "old-host/usr/sbin/cron": "",
         "old-host/etc/cron.d/reports": "0 7 * * 1 root /opt/reports/send\n# The end\nMAILTO=ops",
         "old-host/etc/cron.d/sync": "CRON_TIMEOUT=1h\n17 * * * * root sync-photos\n",

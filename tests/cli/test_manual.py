@@ -85,6 +85,13 @@ def test_commands_in_running_text_have_such_flags(crontimer):
     assert [(command, flag) for command, rest in calls for flag in flags(rest) if flag not in known[command]] == []
 
 
+def test_each_page_is_in_a_table_of_contents():
+    contents = (CHECKOUT / "README.md").read_text() + (CHECKOUT / "CONTRIBUTING.md").read_text()
+    pages = [doc.relative_to(CHECKOUT) for doc in DOCS if doc.parent != CHECKOUT]
+    assert pages
+    assert [page for page in pages if f"]({page})" not in contents] == []
+
+
 def test_links_between_docs():
     links = [(doc, *link) for doc in DOCS for link in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", doc.read_text())]
     assert links

@@ -20,7 +20,7 @@ RUNNERS = {
     r"README.md sh (sudo|crontab|systemctl)|docs/how-to/switch.md sh ": "readme-walk",
     r"docs/how-to/several-hosts.md (sql|sh) ": "once",
     r"docs/how-to/install.md sh .*(dnf|meson dist|rpmbuild)": NOT_RUN + "it needs Fedora",
-    r"docs/(start|how-to/\S+).md sh ": "manual",
+    r"docs/(how-to/\S+|reference/monitoring).md sh ": "manual",
     r'docs/reference/crontab.md  "-":1': "refusal",
     r"docs/reference/crontab.md  crontab: installing": "preview",
     r"docs/reference/check-ins.md  Cannot report": "failed check-in",

@@ -6,9 +6,10 @@ import re
 import shlex
 
 from harness.host import CHECKOUT
-from harness.manual import examples_for, lines_of
+from harness.manual import Example, examples_for, lines_of
 from harness.trial import Trial
 
+TOUR = "docs/start.md"
 HOST = r"""
 setup() {
     printf '#!/bin/sh\necho "pg_dump: error: could not write to output file: No space left on device"; exit 1\n' |
@@ -18,6 +19,7 @@ setup() {
     printf '%s\n' '# name: report' '0 6 * * mon-fri send-report' | put /var/spool/cron/crontabs/alice 600 alice:crontab
     ln -s true /usr/bin/fetch-feeds
     ln -s true /usr/bin/send-report
+    ln -s env /usr/bin/sudo
     rm /etc/cron.daily/*
     echo '#!/bin/sh' | put /etc/cron.daily/tidy 755
     mkdir -p /var/lib/prometheus/node-exporter
@@ -28,6 +30,10 @@ typed() {
     echo '<<<'
     COLUMNS=80 LANG=C.UTF-8 SYSTEMD_PAGER=cat SYSTEMD_EDITOR=true bash -c "$1" 2>&1 || status=$?
     echo ">>>$status"
+}
+
+next_minute() {
+    sleep $((65 - EPOCHSECONDS % 60))
 }
 
 main() {
@@ -45,17 +51,33 @@ def commands_of_the_overview() -> list[str]:
     return [command for command in commands if " edit " not in command]
 
 
-def main(trial: Trial) -> None:
-    examples = examples_for("manual")
-    commands = [example.command for example in examples] + commands_of_the_overview()
-    calls = "".join(f"typed {shlex.quote(command)}\n" for command in commands)
-    output = trial.boot(trial.disk(f"{HOST}\ntype_all() {{\n{calls}}}")).output
-    results = dict(enumerate(re.findall(r"<<<\n(.*?)>>>(\d+)", output, re.S)))
+def turn(example: Example) -> int:
+    """Output that a page shows is that of the untouched host. The tour cleans up after itself, and recipes do not."""
+    return 1 if example.page == TOUR else 0 if example.output else 2
 
-    for number, command in enumerate(commands):
-        screen, status = results[number]
-        if number < len(examples) and examples[number].output:
-            shown, expected = lines_of(screen), lines_of(examples[number].output)
-            trial.check(f"{examples[number]} shows:\n" + "\n".join(shown), shown == expected)
+
+def call(example: Example) -> str:
+    """The tour's reader takes a moment for each command, and is twice told to wait for the next minute."""
+    line = f"typed {shlex.quote(example.command)}\n"
+    if example.page != TOUR:
+        return line
+    return line + ("next_minute\n" if example.command.startswith(("systemctl list-timers", "sed ")) else "sleep 2\n")
+
+
+def without_durations(output: str) -> list[str]:
+    return lines_of(re.sub(r"after \d+ms", "after SPAN", output))
+
+
+def main(trial: Trial) -> None:
+    examples = sorted(examples_for("manual"), key=turn)
+    examples += [Example("man/crontimer.7.scd", "sh", command) for command in commands_of_the_overview()]
+    calls = "".join(map(call, examples))
+    output = trial.boot(trial.disk(f"{HOST}\ntype_all() {{\n{calls}}}")).output
+
+    for example, (screen, status) in zip(examples, re.findall(r"<<<\n(.*?)>>>(\d+)", output, re.S), strict=True):
+        if example.output:
+            trial.check(f"{example} shows:\n{screen}", without_durations(screen) == without_durations(example.output))
+            trial.check_equal(f"the status of {example}", status, "1" if "1 problem" in example.output else "0")
         else:
-            trial.check(f"{command} works:\n{screen}", status == "0" and "No entries" not in screen)
+            found_nothing = re.search(r"No entries|No runs|\b0 timers", screen)
+            trial.check(f"{example} works:\n{screen}", status == "0" and not found_nothing)

@@ -1,5 +1,6 @@
-# A fresh clone builds and installs on a bare Debian by the manual's commands, tests included, gives the same bytes twice,
-# and satisfies lintian. No guest is booted; readme-walk has the switch.
+# A fresh clone builds and installs on a bare Debian by the manual's commands, tests included, gives the same bytes
+# twice, and satisfies lintian. No guest is booted; readme-walk has the report and the switch.
+import re
 from pathlib import Path
 
 from harness.debian import scratch_tree
@@ -11,13 +12,12 @@ from harness.trial import Trial
 PREPARE = """
 printf '#!/bin/sh\\nexit 101\\n' >/usr/sbin/policy-rc.d
 chmod +x /usr/sbin/policy-rc.d
-apt-get install --yes --no-install-recommends sudo cron
+apt-get install --yes --no-install-recommends sudo
 rm -r /var/lib/apt/lists/*
 mkdir -p /run/systemd
 useradd --create-home builder
 echo 'builder ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/builder
 chown -R builder /build
-echo '0 * * * * root true' >/etc/cron.d/job
 """
 UNATTENDED = """echo 'APT { Get::Assume-Yes "true"; Install-Recommends "false"; };' >/etc/apt/apt.conf.d/unattended"""
 # Debian 12's lintian predates the policy that the source follows, and wants init scripts for a systemd generator.
@@ -35,12 +35,9 @@ def check_tree(trial: Trial, tree: Path) -> None:
     shell(PREPARE, "root")
     install = examples_for("install")[0].command
     output = shell(f"cd /build/another/crontimer; umask 002; export TZ=Asia/Tokyo; {install}")
-    trial.check(f"it prints the report:\n{output}", "From cron to crontimer" in output and "make the switch" in output)
-    trial.check_equal(
-        "without a terminal, it does not switch",
-        shell("dpkg --get-selections | awk '/^cron(timer.*)?\\s/ { print $1, $2 }'").splitlines(),
-        ["cron install", "crontimer install"],
-    )
+    trial.check(f"it says how to switch:\n{output}", "apt-get install" in output and "To make the switch" in output)
+    installed = re.findall(r"^crontimer\S*", shell("dpkg --get-selections"), re.M)
+    trial.check_equal("without a terminal, it installs only the command", installed, ["crontimer"])
     clone = tree / "build/another/crontimer"
     trial.check_equal("what it leaves beside the clone", list(clone.parent.iterdir()), [clone])
 
