@@ -1,5 +1,5 @@
 shared_sources = []
-foreach folder : ['base', 'schedule', 'crontab', 'unit', 'record']
+foreach folder : ['base', 'schedule', 'crontab', 'systemd', 'state', 'gate', 'ipc']
   subdir(folder)
 endforeach
 
@@ -12,7 +12,8 @@ shared_library = static_library(
 shared = declare_dependency(link_with: shared_library, include_directories: includes, dependencies: [libmd, libsystemd])
 
 subdir('generator')
+subdir('apply')
 subdir('runner')
 subdir('cli')
 subdir('spool')
-subdir('ping')
+subdir('notify')

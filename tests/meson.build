@@ -1,9 +1,10 @@
 cmocka = dependency('cmocka', required: false, disabler: true)
 pytest = find_program('pytest-3', 'pytest', required: false, disabler: true)
 
-# Data from outside the project. The tests that need it are skipped where it is missing.
+# CRONTIMER_SHARED has data from outside the project. The tests that need it are skipped where it is missing.
 test_environment = {
   'CRONTIMER_BUILD': meson.project_build_root(),
+  'CRONTIMER_DATA': meson.current_source_dir() / 'data',
   'CRONTIMER_SHARED': meson.project_source_root() / '..' / 'shared',
 }
 
@@ -16,7 +17,7 @@ foreach file : run_command('env', '-C', meson.current_source_dir(), find_tests, 
     program = executable(
       fs.stem(file),
       file,
-      link_with: [cli_library, runner_library],
+      link_with: [apply_library, cli_library, runner_library],
       dependencies: [cli_dependencies, cmocka, libpam],
     )
     test(fs.stem(file), program, suite: 'unit', env: test_environment, timeout: 300)

@@ -21,9 +21,12 @@ unit_substitutions = substitutions + {
 foreach unit : [
   'crontimer-apply.service',
   'crontimer-changed.service',
+  'crontimer-crontab@.service',
+  'crontimer-metrics.service',
   'crontimer-refresh.timer',
   'crontimer-reloaded.path',
   'crontimer-retry.timer',
+  'crontimer-user@.service',
   'crontimer-watch.path',
   'crontimer.service',
   'system-cron.slice',
@@ -31,4 +34,11 @@ foreach unit : [
   configure_file(input: unit + '.in', output: unit, configuration: unit_substitutions, install_dir: unitdir)
 endforeach
 
-install_data('crontimer.tmpfiles', rename: 'crontimer.conf', install_dir: systemd_dirs['tmpfiles_dir'])
+install_data('crontimer-metrics.timer', install_dir: unitdir)
+
+foreach socket : ['crontimer-crontab.socket', 'crontimer-user.socket']
+  install_data(socket, install_dir: unitdir)
+  foreach wanted_by : ['sockets.target', 'crontimer.service']
+    install_symlink(socket, pointing_to: '..' / socket, install_dir: unitdir / wanted_by + '.wants')
+  endforeach
+endforeach

@@ -30,6 +30,10 @@ usec_t monotonic_now(void) {
     return read_clock(CLOCK_MONOTONIC);
 }
 
+usec_t monotonic_after(usec_t span) {
+    return span == NEVER ? NEVER : monotonic_now() + span;
+}
+
 Moment moment_now(void) {
     return (Moment){.realtime = read_clock(CLOCK_REALTIME), .monotonic = monotonic_now()};
 }

@@ -11,6 +11,7 @@ typedef int64_t usec_t; /* signed, so that differences need no care */
 
 #define USEC_PER_MSEC INT64_C(1000)
 #define USEC_PER_SEC INT64_C(1000000)
+#define NEVER INT64_MAX
 #define SEC_PER_MINUTE INT64_C(60)
 #define SEC_PER_HOUR INT64_C(3600)
 #define SEC_PER_DAY INT64_C(86400)
@@ -26,6 +27,8 @@ typedef struct Moment {
 
 Moment moment_now(void);
 usec_t monotonic_now(void);
+/* A deadline; NEVER gives NEVER. */
+usec_t monotonic_after(usec_t span);
 /* In place of time(2), which lags by up to a tick, and so can name the minute that PID 1 has just left. */
 time_t time_now(void);
 void sleep_usec(usec_t duration);

@@ -12,6 +12,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "config.h"
+#include "state/journal.h"
 
 static const CommandGroup *const groups[] = {&preview_commands, &monitor_commands, &act_commands, &migrate_commands};
 
@@ -70,7 +71,7 @@ static void *allocate_for_json(size_t size) {
 int main(int argc, char **argv) {
     json_set_alloc_funcs(allocate_for_json, free);
     (void)setlocale(LC_CTYPE, "");
-    terminal_set_up_logging();
+    log_to_journal_if_stderr_leads_there();
 
     int status = dispatch(argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {

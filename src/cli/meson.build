@@ -1,5 +1,5 @@
-cli_sources = files('command.c', 'input.c', 'input-job.c', 'input-time.c', 'json.c', 'table.c', 'terminal.c', 'users.c')
-foreach folder : ['act', 'apply', 'migrate', 'monitor', 'preview']
+cli_sources = files('apply.c', 'command.c', 'input.c', 'input-job.c', 'input-time.c', 'json.c', 'table.c', 'terminal.c', 'users.c')
+foreach folder : ['act', 'migrate', 'monitor', 'preview']
   subdir(folder)
 endforeach
 

@@ -13,21 +13,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "record/journal.h"
 
 static pid_t pager;
-
-void terminal_set_up_logging(void) {
-    const char *stream = getenv("JOURNAL_STREAM");
-    struct stat st;
-
-    if (!stream || fstat(STDERR_FILENO, &st) < 0)
-        return;
-
-    _cleanup_free_ char *own = xasprintf("%ju:%ju", (uintmax_t)st.st_dev, (uintmax_t)st.st_ino);
-    if (streq(stream, own))
-        log_set_sink(log_to_journal);
-}
 
 unsigned terminal_columns(void) {
     static int columns = -1;

@@ -12,9 +12,6 @@
 #define ANSI_GREEN "\033[32m"
 #define ANSI_YELLOW "\033[1;33m"
 
-/* Sends messages to the journal with their priority, if standard error leads there. */
-void terminal_set_up_logging(void);
-
 /* These hold for the terminal behind the pager too. */
 bool terminal_has_colour(void);
 /* 0 if the output is no terminal. */

@@ -13,7 +13,7 @@
 #include "base/paths.h"
 #include "config.h"
 #include "crontab/host.h"
-#include "unit/text.h"
+#include "systemd/unit-text.h"
 
 typedef struct Arguments {
     const char *root;

@@ -6,9 +6,9 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/paths.h"
-#include "record/hold.h"
-#include "record/outcome.h"
 #include "runner/admission.h"
+#include "state/hold.h"
+#include "state/outcome.h"
 
 /* A run that ends tells those that wait. This is for one that was killed, and for anacron's queue. */
 #define RECHECK (20 * USEC_PER_SEC)

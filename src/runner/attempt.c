@@ -4,10 +4,10 @@
 
 #include "base/alloc.h"
 #include "base/log.h"
-#include "record/hold.h"
 #include "runner/attempt.h"
 #include "runner/descendants.h"
 #include "runner/shell.h"
+#include "state/hold.h"
 
 #define TERM_PATIENCE (10 * USEC_PER_SEC)
 #define KILL_PATIENCE (10 * USEC_PER_SEC)

@@ -3,8 +3,8 @@
 
 /* Check-ins run beside the job in crontimer-ping, so that root never speaks HTTP and the job never waits for it. */
 
-#include "record/store.h"
 #include "runner/account.h"
+#include "state/store.h"
 
 /* Starts it as the job's user, with the job's environment, the stored job on descriptor 3, and the job's usual duration
  * in seconds as its argument. It reports the start, and reads one line with the end: "RESULT STATUS". Returns its PID,

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include "record/run.h"
 #include "runner/account.h"
+#include "state/run.h"
 
 /* The crontab's variables, with what the dialect's cron adds and forces. */
 char **environment_of_crontab(const Job *job, const Account *account);

@@ -8,10 +8,10 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "crontab/stamp.h"
-#include "record/hold.h"
-#include "record/outcome.h"
 #include "runner/firing.h"
-#include "unit/text.h"
+#include "state/hold.h"
+#include "state/outcome.h"
+#include "systemd/unit-text.h"
 
 void firing_let_go(Firing *firing) {
     ledger_file_close(&firing->file);

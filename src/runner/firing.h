@@ -3,9 +3,9 @@
 
 /* One wake of the runner: the job, its ledger, and what the gate made of it. */
 
-#include "record/gate.h"
-#include "record/ledger-file.h"
-#include "record/request.h"
+#include "gate/gate.h"
+#include "ipc/request.h"
+#include "state/ledger-file.h"
 
 typedef struct Firing {
     StoredJob *stored;

@@ -4,9 +4,9 @@
 /* Mail through the host's sendmail, in a process that is the job's user. The message gathers in a file without a
  * name, so that memory stays constant and a slow mailer never holds up the job. Failures are logged, and end there. */
 
-#include "record/run.h"
 #include "runner/account.h"
 #include "runner/message.h"
+#include "state/run.h"
 
 typedef struct Mail {
     const Job *job;

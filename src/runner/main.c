@@ -16,11 +16,11 @@
 #include "base/text.h"
 #include "config.h"
 #include "crontab/names.h"
-#include "record/journal.h"
 #include "runner/firing.h"
 #include "runner/process.h"
 #include "runner/scope.h"
 #include "runner/supervisor.h"
+#include "state/journal.h"
 
 /* How long before the next slot a run is moved out of the service. */
 #define HANDOFF_LEAD (3 * USEC_PER_SEC)

@@ -28,5 +28,3 @@ runner = executable(
   install: true,
   install_dir: pkglibexecdir,
 )
-
-install_data('pam.' + dialect, rename: 'crontimer', install_dir: '/etc/pam.d')

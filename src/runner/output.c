@@ -13,10 +13,10 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "record/journal.h"
-#include "record/request.h"
+#include "ipc/request.h"
 #include "runner/mail.h"
 #include "runner/output.h"
+#include "state/journal.h"
 
 #define CHUNK_SIZE (512 << 10)
 

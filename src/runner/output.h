@@ -4,8 +4,8 @@
 /* The process that drains a run's output into the journal, the mail and any waiting `crontimer run`. It is the job's
  * user: journald files an entry under its sender, and nothing that a job prints is handled as root. */
 
-#include "record/run.h"
 #include "runner/account.h"
+#include "state/run.h"
 
 typedef struct Drain {
     const Job *job;

@@ -8,8 +8,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "runner/scope.h"
-#include "unit/manager.h"
-#include "unit/text.h"
+#include "systemd/manager.h"
+#include "systemd/unit-text.h"
 
 /* Each pass takes those that were forked during the one before. */
 #define MOVE_PASSES_MAX 100

@@ -3,15 +3,13 @@
 
 /* The state of a supervisor, and the events that change it. */
 
-#include "record/journal.h"
 #include "runner/account.h"
 #include "runner/firing.h"
+#include "state/journal.h"
 
 /* Between the supervisors of one job. */
 #define SIGNAL_MAKE_WAY SIGUSR1
 #define SIGNAL_RUN_ENDED SIGUSR2
-
-#define NEVER INT64_MAX
 
 typedef struct Supervision {
     Firing *firing;

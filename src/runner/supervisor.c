@@ -10,7 +10,6 @@
 #include "base/log.h"
 #include "base/strv.h"
 #include "crontab/stamp.h"
-#include "record/outcome.h"
 #include "runner/admission.h"
 #include "runner/attempt.h"
 #include "runner/checkin.h"
@@ -20,6 +19,7 @@
 #include "runner/scope.h"
 #include "runner/shell.h"
 #include "runner/supervisor.h"
+#include "state/outcome.h"
 
 /* How long the service waits for mail and check-ins before they move to a scope. One that is being stopped has none. */
 #define HELPER_PATIENCE (2 * USEC_PER_SEC)

@@ -1,7 +1,7 @@
 # For `promtool test rules`.
 
 rule_files:
-  - ../../src/cli/monitor/crontimer.rules.yml
+  - ../../data/crontimer.rules.yml
 evaluation_interval: 1m
 
 tests:

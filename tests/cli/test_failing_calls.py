@@ -223,7 +223,7 @@ def test_check_ins(programs, each_failure, server):  # noqa: F811
             variables = [f"{name}={value}" for name, value in environment.items()]
             command = ["sh", "-c", f'exec env "$@" 3</dev/fd/{file.fileno()}', "sh", *variables]
             result = run(
-                [*command, programs / "ping/crontimer-ping", "0"],
+                [*command, programs / "notify/crontimer-ping", "0"],
                 {"CRONTIMER_RUN_ID": test_ping.RUN_ID},
                 input="failure 3\n",
                 pass_fds=[file.fileno()],

@@ -14,8 +14,8 @@ from terminal import on_terminal
 
 JOURNAL_REMOTE = Path("/lib/systemd/systemd-journal-remote")
 MACHINE = "5f0c2e9a7b1d4c38a6e4d2b09c817f35"
-MONITOR = CHECKOUT / "src/cli/monitor"
-IDS = dict(re.findall(r'#define MESSAGE_(\w+) "(\w{32})"', (CHECKOUT / "src/record/journal.h").read_text()))
+DATA = CHECKOUT / "data"
+IDS = dict(re.findall(r'#define MESSAGE_(\w+) "(\w{32})"', (CHECKOUT / "src/state/journal.h").read_text()))
 HOUR = 3600
 BASE = int(time.time()) // HOUR * HOUR - 10 * HOUR
 ODD = '/opt/überprüfung/日本語.sh "\033[31m\033]0;title\a\u202e" ' + "long" * 80
@@ -372,7 +372,7 @@ def test_alert_rules():
 
 def test_each_problem_has_an_alert_and_each_metric_a_doc(crontimer, host):
     metrics = crontimer("status", "--root", host, "--prometheus").stdout
-    rules, docs = (MONITOR / "crontimer.rules.yml").read_text(), (CHECKOUT / "docs/monitoring.md").read_text()
+    rules, docs = (DATA / "crontimer.rules.yml").read_text(), (CHECKOUT / "docs/monitoring.md").read_text()
     kinds, names = set(re.findall(r'kind="(.*?)"', metrics)), set(re.findall(r"# TYPE (\w+)", metrics))
     assert set("|".join(re.findall(r'kind=~"(.*?)"', rules)).split("|")) == kinds
     assert set(re.findall(r"crontimer_\w+", rules)) <= names
@@ -380,5 +380,5 @@ def test_each_problem_has_an_alert_and_each_metric_a_doc(crontimer, host):
 
 
 def test_each_record_has_a_catalog_entry():
-    entries = re.findall(r"^-- (\w+)$", (MONITOR / "crontimer.catalog").read_text(), re.MULTILINE)
+    entries = re.findall(r"^-- (\w+)$", (DATA / "crontimer.catalog").read_text(), re.MULTILINE)
     assert sorted(entries) == sorted(value for kind, value in IDS.items() if kind != "OUTPUT")

@@ -3,14 +3,16 @@
 import subprocess
 
 import pytest
+from conftest import CHECKOUT
 
 
 def starts(crontimer, *arguments, **options):
     return [start["utc"] for start in crontimer.json("next", *arguments, **options)]
 
 
-def test_table_of_right_answers(crontimer, shared):
-    rows = [line.split("\t") for line in (shared / "cron/cases.tsv").read_text().splitlines() if line[0] != "#"]
+def test_table_of_right_answers(crontimer):
+    table = (CHECKOUT / "tests/data/cases.tsv").read_text()
+    rows = [line.split("\t") for line in table.splitlines() if line[0] != "#"]
     assert len(rows) >= 30
     for name, zone, after, crontab, expected in rows:
         text = crontab.replace("\\n", "\n").replace("\\t", "\t")

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "fuzz.h"
-#include "record/gate.h"
+#include "gate/gate.h"
 
 /* Whatever loads must be written so that it loads again, and must not keep a job from running for good. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

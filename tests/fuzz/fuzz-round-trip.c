@@ -3,8 +3,8 @@
 
 #include "base/strv.h"
 #include "fuzz.h"
-#include "record/store.h"
-#include "unit/text.h"
+#include "state/store.h"
+#include "systemd/unit-text.h"
 
 static const char known_keys[] =
     "[Unit] [Service] [Timer] Description Documentation DefaultDependencies IgnoreOnIsolate "

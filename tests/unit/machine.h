@@ -3,7 +3,7 @@
 
 /* A machine with one job, as the gate sees it. */
 
-#include "record/gate.h"
+#include "gate/gate.h"
 #include "support.h"
 
 typedef struct Machine {

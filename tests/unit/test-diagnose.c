@@ -4,7 +4,7 @@
 #include "cli/monitor/finding.h"
 #include "cli/monitor/view.h"
 #include "cli/terminal.h"
-#include "record/gate.h"
+#include "gate/gate.h"
 
 /* One job on a machine that booted at `since`. The real gate writes its ledger. */
 typedef struct World {

@@ -75,16 +75,13 @@ static bool agrees(const Job *job, const char *result, Dialect dialect, Tally *t
 }
 
 static void check_table(Dialect dialect) {
-    _cleanup_free_ char *path = xasprintf("%s/cron/fields.tsv", getenv("CRONTIMER_SHARED") ?: "");
+    _cleanup_free_ char *path = xasprintf("%s/fields.tsv", getenv("CRONTIMER_DATA") ?: "tests/data");
     _cleanup_fclose_ FILE *table = fopen(path, "re");
     unsigned wrong = 0;
     Tally tally = {};
     char row[1024];
 
-    if (!table) {
-        free(TAKE_PTR(path));
-        skip();
-    }
+    assert_non_null(table);
 
     while (fgets(row, sizeof row, table)) {
         char *rest = row;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
 
-#include "record/ledger.h"
+#include "state/ledger.h"
 #include "support.h"
 
 /* Installed systems have such files. Whatever else changes, this must load. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a job is called, and which job an edited line used to be. */
 
-#include "cli/apply/match.h"
+#include "apply/match.h"
 #include "crontab/names.h"
 #include "crontab/slug.h"
 #include "support.h"

@@ -11,8 +11,8 @@
 #include <systemd/sd-journal.h>
 
 #include "base/strv.h"
+#include "ipc/request.h"
 #include "job-support.h"
-#include "record/request.h"
 #include "runner/environment.h"
 #include "runner/output.h"
 #include "runner/shell.h"

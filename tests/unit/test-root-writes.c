@@ -7,7 +7,7 @@
 #include <systemd/sd-journal.h>
 
 #include "job-support.h"
-#include "record/journal.h"
+#include "state/journal.h"
 
 static Buffer sent;
 

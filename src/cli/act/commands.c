@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "cli/act/commands.h"
-#include "cli/apply/apply.h"
 
 const CommandGroup act_commands = {
     "Act now",

@@ -3,4 +3,4 @@
 
 #include "cli/command.h"
 
-extern const Command run_command, pause_command, resume_command, serve_command;
+extern const Command run_command, pause_command, resume_command, apply_command, serve_command;

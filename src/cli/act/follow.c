@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "cli/act/follow.h"
 #include "cli/terminal.h"
-#include "record/request.h"
+#include "ipc/request.h"
 
 #define AFTERMATH_PATIENCE USEC_PER_SEC
 /* More than the pipe and the socket between the job and us can hold. */

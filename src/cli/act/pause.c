@@ -9,8 +9,8 @@
 #include "cli/act/commands.h"
 #include "cli/act/pause.h"
 #include "cli/act/query.h"
-#include "record/hold.h"
-#include "record/journal.h"
+#include "state/hold.h"
+#include "state/journal.h"
 
 #define PAUSE_LOCK REQUEST_DIR "/pause.lock"
 

@@ -8,9 +8,9 @@
 #include "cli/act/pause.h"
 #include "cli/act/query.h"
 #include "cli/input.h"
-#include "record/hold.h"
-#include "record/ledger-file.h"
-#include "record/request.h"
+#include "ipc/request.h"
+#include "state/hold.h"
+#include "state/ledger-file.h"
 
 /* Each run has a supervisor that is root's, and so outside the user's limits. */
 #define USER_RUNS_MAX 8

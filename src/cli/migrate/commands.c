@@ -11,7 +11,7 @@
 #include "cli/migrate/switch.h"
 #include "cli/terminal.h"
 #include "config.h"
-#include "record/hold.h"
+#include "state/hold.h"
 
 static const char *arg_from;
 static bool arg_all, arg_apply, arg_rollback, arg_take_over, arg_hand_back;

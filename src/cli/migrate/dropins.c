@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "cli/migrate/dropins.h"
 #include "cli/migrate/files.h"
-#include "unit/text.h"
+#include "systemd/unit-text.h"
 
 #define OWN_DROPIN_DIR "/etc/systemd/system/" MAIN_SERVICE ".d"
 /* Copies of the drop-ins as we wrote them. */

@@ -11,11 +11,11 @@
 #include "cli/migrate/handover.h"
 #include "cli/migrate/orphans.h"
 #include "crontab/stamp.h"
-#include "record/hold.h"
-#include "record/ledger-file.h"
-#include "record/store.h"
-#include "unit/manager.h"
-#include "unit/text.h"
+#include "state/hold.h"
+#include "state/ledger-file.h"
+#include "state/store.h"
+#include "systemd/manager.h"
+#include "systemd/unit-text.h"
 
 /* A cron begins with the minute after its start, and makes up nothing. It gets at least this long to start. */
 #define ROOM_SECONDS 40

@@ -11,11 +11,11 @@
 #include "cli/migrate/files.h"
 #include "cli/migrate/make-up.h"
 #include "cli/migrate/trail.h"
-#include "record/hold.h"
-#include "record/journal.h"
-#include "record/ledger-file.h"
-#include "record/request.h"
-#include "unit/text.h"
+#include "ipc/request.h"
+#include "state/hold.h"
+#include "state/journal.h"
+#include "state/ledger-file.h"
+#include "systemd/unit-text.h"
 
 #define RUNTIME_UNIT_DIR "/run/systemd/system"
 

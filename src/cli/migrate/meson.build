@@ -20,5 +20,3 @@ cli_sources += files(
   'take-over.c',
   'trail.c',
 )
-
-install_data('crontimer.preset', rename: '80-crontimer.preset', install_dir: systemd_dirs['systemd_system_preset_dir'])

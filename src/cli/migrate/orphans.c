@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "cli/migrate/handover.h"
 #include "cli/migrate/orphans.h"
-#include "unit/manager.h"
+#include "systemd/manager.h"
 
 /* A process may fork or end while it is being moved. */
 #define REHOUSE_TRIES 5

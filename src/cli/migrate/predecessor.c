@@ -9,7 +9,7 @@
 #include "cli/migrate/files.h"
 #include "cli/migrate/predecessor.h"
 #include "cli/migrate/trail.h"
-#include "unit/manager.h"
+#include "systemd/manager.h"
 
 Predecessor predecessor_find(const char *root) {
     Predecessor old = {.cron = cron_installed(root), .anacron = anacron_is_installed(root)};

@@ -7,7 +7,7 @@
 #include "cli/migrate/dropins.h"
 #include "cli/migrate/files.h"
 #include "cli/migrate/pam-rules.h"
-#include "record/hold.h"
+#include "state/hold.h"
 
 static const struct {
     CronKind kind;

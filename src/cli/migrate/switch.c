@@ -12,8 +12,8 @@
 #include "cli/migrate/pam-rules.h"
 #include "cli/migrate/switch.h"
 #include "config.h"
-#include "record/hold.h"
-#include "unit/text.h"
+#include "state/hold.h"
+#include "systemd/unit-text.h"
 
 static const char alias_directory[] = LOCAL_UNIT_DIR;
 static const char cron_alias[] = LOCAL_UNIT_DIR "/cron.service", crond_alias[] = LOCAL_UNIT_DIR "/crond.service";

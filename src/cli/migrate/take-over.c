@@ -13,9 +13,9 @@
 #include "cli/migrate/orphans.h"
 #include "cli/migrate/trail.h"
 #include "crontab/stamp.h"
-#include "record/hold.h"
-#include "record/ledger-file.h"
-#include "unit/manager.h"
+#include "state/hold.h"
+#include "state/ledger-file.h"
+#include "systemd/manager.h"
 
 /* A cron that was stopped longer before the switch began was stopped on purpose, and its slots are not made up. */
 #define STOP_BEFORE_SWITCH_MAX (5 * SEC_PER_MINUTE)

@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/migrate/trail.h"
-#include "unit/text.h"
+#include "systemd/unit-text.h"
 
 /* Values of one field are alternatives; all fields must match. */
 static void add_match(sd_journal *journal, const char *field, const char *value) {

@@ -9,8 +9,8 @@
 #include "cli/command.h"
 #include "cli/monitor/finding.h"
 #include "cli/monitor/reader.h"
-#include "record/journal.h"
-#include "unit/text.h"
+#include "state/journal.h"
+#include "systemd/unit-text.h"
 
 /* How far back the journal is read, in time and in records of each kind. */
 #define RECENT (SEC_PER_DAY * USEC_PER_SEC)

@@ -18,13 +18,3 @@ cli_sources += files(
   'transcript.c',
   'view.c',
 )
-
-configure_file(
-  input: 'crontimer-metrics.service.in',
-  output: 'crontimer-metrics.service',
-  configuration: substitutions,
-  install_dir: unitdir,
-)
-install_data('crontimer-metrics.timer', install_dir: unitdir)
-install_data('crontimer.catalog', install_dir: systemd_dirs['catalog_dir'])
-install_data('crontimer.rules.yml', install_dir: get_option('datadir') / 'doc/crontimer/examples')

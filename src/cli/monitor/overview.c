@@ -14,12 +14,12 @@
 #include "cli/users.h"
 #include "config.h"
 #include "crontab/names.h"
-#include "record/hold.h"
-#include "record/ledger-file.h"
-#include "record/request.h"
+#include "ipc/request.h"
 #include "schedule/words.h"
-#include "unit/manager.h"
-#include "unit/text.h"
+#include "state/hold.h"
+#include "state/ledger-file.h"
+#include "systemd/manager.h"
+#include "systemd/unit-text.h"
 
 #define APPLY_SERVICE "crontimer-apply.service"
 

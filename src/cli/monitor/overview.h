@@ -5,7 +5,7 @@
 
 #include "cli/json.h"
 #include "cli/monitor/roster.h"
-#include "record/ledger.h"
+#include "state/ledger.h"
 
 #define WATCH_UNIT "crontimer-watch.path"
 

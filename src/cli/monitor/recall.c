@@ -11,8 +11,8 @@
 #include "cli/monitor/renames.h"
 #include "cli/monitor/transcript.h"
 #include "crontab/names.h"
-#include "record/journal.h"
-#include "record/ledger-file.h"
+#include "state/journal.h"
+#include "state/ledger-file.h"
 
 #define RECORDS_MAX 500000
 

@@ -2,7 +2,7 @@
 #include "cli/monitor/record.h"
 #include "base/alloc.h"
 #include "base/text.h"
-#include "record/journal.h"
+#include "state/journal.h"
 
 void record_done(Record *record) {
     free(TAKE_PTR(record->job));

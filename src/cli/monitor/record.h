@@ -5,7 +5,7 @@
 
 #include "cli/json.h"
 #include "cli/monitor/reader.h"
-#include "record/run.h"
+#include "state/run.h"
 
 #define NOT_KNOWN (-1)
 

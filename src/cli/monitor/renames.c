@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "cli/monitor/renames.h"
 #include "base/alloc.h"
-#include "record/journal.h"
+#include "state/journal.h"
 
 struct Rename {
     char *from, *to;

@@ -4,7 +4,7 @@
 /* The jobs that one viewer may see. Every answer starts here, so this is where users are kept apart. */
 
 #include "crontab/host.h"
-#include "record/store.h"
+#include "state/store.h"
 
 typedef struct Viewer {
     uid_t uid;

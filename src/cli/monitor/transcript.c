@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "record/journal.h"
+#include "state/journal.h"
 
 #define OUTPUT_MAX (8U << 20)
 

@@ -10,7 +10,7 @@
 #include "cli/preview/subject.h"
 #include "cli/terminal.h"
 #include "schedule/words.h"
-#include "unit/plan.h"
+#include "systemd/plan.h"
 
 #define STARTS_SHOWN 3
 #define TIMER_LINES_SHOWN 12

@@ -7,7 +7,7 @@
 #include "cli/preview/standalone.h"
 #include "crontab/command.h"
 #include "crontab/names.h"
-#include "unit/text.h"
+#include "systemd/unit-text.h"
 
 /* What systemd gives its services on a host that names no locale. */
 #define FALLBACK_LOCALE "LANG=C.UTF-8"

@@ -4,7 +4,7 @@
 #include "cli/preview/changes.h"
 #include "cli/preview/standalone.h"
 #include "schedule/words.h"
-#include "unit/text.h"
+#include "systemd/unit-text.h"
 
 /* Long enough for a yearly change to fall on each of the seven dates that its rule allows. */
 #define YEARS 12

@@ -1,0 +1,4 @@
+shared_sources += files(
+  'clock-step.c',
+  'gate.c',
+)

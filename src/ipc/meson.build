@@ -1,0 +1,4 @@
+shared_sources += files(
+  'frame.c',
+  'request.c',
+)

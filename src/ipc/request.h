@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+/* Ways for root to have a job's own service do something, so that drop-ins and limits hold as for any firing. The
+ * request is left where the runner looks, and the service is started. A runner that is busy gets REQUEST_SIGNAL. */
+
+#include <signal.h>
+
+#include "state/run.h"
+#include "systemd/manager.h"
+
+/* Ignored by default, so it cannot kill a runner that is not ready for it. */
+#define REQUEST_SIGNAL SIGURG
+
+/* A kick has the gate look for starts after `since` that the timer could not make, or for a catch-up. With 0, the
+ * runner only looks at what has come up. */
+int request_kick(Manager *manager, const char *name, time_t since);
+bool request_take_kick(const char *name, time_t *ret_since);
+
+typedef struct RunRequest {
+    Trigger trigger; /* TRIGGER_MANUAL or TRIGGER_REPEAT */
+    time_t slot;
+} RunRequest;
+
+/* The runner answers with packets that start with one of these. Closing the socket stops the run. */
+typedef enum ReplyType {
+    REPLY_OUTPUT = 'o', /* then the bytes */
+    REPLY_NOTE = 'n',   /* then a sentence */
+    REPLY_END = 'e',    /* then the exit status, in one byte; output may still follow */
+} ReplyType;
+
+#define REPLY_SIZE_MAX 32768
+
+/* Returns the socket of the replies. */
+int request_run(Manager *manager, const char *name, RunRequest request);
+/* The runner's end of that socket, or -ENOENT. */
+int request_take_run(const char *name, RunRequest *ret);
+/* `fd` may be -1. */
+int request_reply(int fd, ReplyType type, const void *data, size_t size);
+
+bool request_is_pending(const char *name);

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* crontimer-ping: the check-ins of one run. runner/checkin.h says how it is started. */
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "base/fs.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "notify/http.h"
+#include "notify/monitor.h"
+#include "state/store.h"
+
+#define JOB_FD 3
+
+/* Without a whole line, the runner has gone before the job's end. */
+static Run await_end(void) {
+    char line[64], *state = NULL;
+    uint64_t status;
+
+    if (!fgets(line, sizeof line, stdin) || !strchr(line, '\n'))
+        return (Run){.result = RESULT_INTERRUPTED};
+
+    int result = result_from_string(strtok_r(line, " \n", &state) ?: "");
+    if (result <= RESULT_NONE || parse_unsigned(strtok_r(NULL, "\n", &state) ?: "", INT32_MAX, &status) < 0)
+        return (Run){.result = RESULT_INTERRUPTED};
+    return (Run){.result = (Result)result, .status = (int)status};
+}
+
+static int check_in(int argc, char **argv) {
+    _cleanup_(stored_job_freep) StoredJob *stored = NULL;
+    _cleanup_(buffer_done) Buffer encoded = {};
+    _cleanup_(monitor_done) Monitor monitor = {.run_id = getenv("CRONTIMER_RUN_ID")};
+    uint64_t usual;
+
+    if (argc != 2 || parse_unsigned(argv[1], DURATION_MAX, &usual) < 0 || !monitor.run_id)
+        return log_failure(EINVAL, "This program is for crontimer-run to start.");
+
+    int r = read_all(JOB_FD, SIZE_MAX, &encoded);
+    if (r >= 0)
+        r = store_decode(&encoded, zone_of_host(NULL), &stored);
+    if (r < 0)
+        return log_errno(r, "Cannot read the job of %s", monitor.run_id);
+
+    monitor.job = &stored->job;
+    monitor.usual_duration = (time_t)usual;
+    r = monitor_locate(&monitor);
+    if (r < 0)
+        return r;
+
+    monitor_tell(&monitor, &(Run){});
+    Run end = await_end();
+    monitor_tell(&monitor, &end);
+    return 0;
+}
+
+int main(int argc, char **argv) {
+    /* A run that is being stopped has its end to report. This program is gone five seconds after that. */
+    (void)signal(SIGTERM, SIG_IGN);
+    (void)signal(SIGHUP, SIG_IGN);
+    (void)signal(SIGPIPE, SIG_IGN);
+
+    http_set_up();
+    return check_in(argc, argv) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <string.h>
+
+#include "state/ledger.h"
+
+bool ledger_slot_was_taken(const Ledger *ledger, time_t slot) {
+    FOREACH_ARRAY(span, ledger->spans, ledger->n_spans)
+        if (slot >= span->first && slot <= span->last)
+            return true;
+    return false;
+}
+
+/* Joining only ever marks more slots as taken, so no run id can come twice through it. */
+static void join_closest_spans(Ledger *ledger) {
+    Span *spans = ledger->spans;
+    size_t keep = 0, drop = 1;
+    time_t smallest = INT64_MAX;
+
+    for (size_t i = 0; i < ledger->n_spans; i++)
+        for (size_t j = i + 1; j < ledger->n_spans; j++) {
+            time_t gap = MAX(spans[i].first, spans[j].first) - MIN(spans[i].last, spans[j].last);
+
+            if (gap < smallest) {
+                smallest = gap;
+                keep = i;
+                drop = j;
+            }
+        }
+
+    spans[keep] = (Span){MIN(spans[keep].first, spans[drop].first), MAX(spans[keep].last, spans[drop].last)};
+    spans[drop] = spans[--ledger->n_spans];
+}
+
+static void add_to_spans(Ledger *ledger, time_t previous, time_t slot) {
+    FOREACH_ARRAY(span, ledger->spans, ledger->n_spans)
+        if (span->last >= previous && span->last < slot) {
+            span->last = slot;
+            return;
+        }
+
+    if (ledger->n_spans == LEDGER_SPANS_MAX)
+        join_closest_spans(ledger);
+    ledger->spans[ledger->n_spans++] = (Span){slot, slot};
+}
+
+void ledger_rewind(Ledger *ledger, time_t watermark) {
+    if (watermark < ledger->watermark) {
+        ledger->steps++;
+        ledger->watermark = watermark;
+    }
+}
+
+unsigned ledger_take_slot(Ledger *ledger, time_t previous, time_t slot) {
+    /* While `steps` stays the same, slots only go up. */
+    ledger_rewind(ledger, slot - 1);
+    ledger->watermark = slot;
+    if (ledger_slot_was_taken(ledger, slot))
+        return ledger->steps;
+
+    add_to_spans(ledger, previous, slot);
+    return 0;
+}
+
+static size_t find_open(const Ledger *ledger, pid_t pid) {
+    size_t i = 0;
+
+    while (i < ledger->n_open && ledger->open[i].pid != pid)
+        i++;
+    return i;
+}
+
+void ledger_put_open(Ledger *ledger, const Run *run) {
+    /* When hung runs pile up, the oldest and the newest tell the most. */
+    size_t i = MIN(find_open(ledger, run->pid), LEDGER_RUNS_MAX - 1);
+
+    ledger->open[i] = *run;
+    ledger->n_open = MAX(ledger->n_open, i + 1);
+}
+
+void ledger_remove_open(Ledger *ledger, pid_t pid) {
+    size_t i = find_open(ledger, pid);
+
+    if (i < ledger->n_open)
+        memmove(ledger->open + i, ledger->open + i + 1, (--ledger->n_open - i) * sizeof(Run));
+}
+
+void ledger_end_run(Ledger *ledger, const Run *run, Moment now) {
+    const Run ended = *run; /* it may be one of the open ones */
+
+    run = &ended;
+    /* A try by hand that was given up says nothing about the failure that it was to mend. */
+    if (run->result != RESULT_STOPPED || trigger_is_scheduled(run->trigger) || !result_is_failure(ledger->last.result))
+        ledger->last = *run;
+    ledger_remove_open(ledger, run->pid);
+    ledger->ended = now.monotonic;
+    ledger->holdup_reported = false;
+    ledger->n_runs++;
+    ledger->n_failures += result_is_failure(run->result);
+    if (run->result != RESULT_SUCCESS)
+        return;
+
+    ledger->unreported = 0;
+    ledger->usual_duration =
+        ledger->usual_duration == 0 ? run->duration : (3 * ledger->usual_duration + run->duration) / 4;
+    /* Runs may end out of order. A success in the future is from a wrong clock. */
+    if (run->trigger != TRIGGER_MANUAL &&
+        (run->slot > ledger->last_success || ledger->last_success > now.realtime / USEC_PER_SEC))
+        ledger->last_success = run->slot;
+}
+
+void ledger_note_skipped(Ledger *ledger, Skipped skipped) {
+    ledger->skipped = skipped;
+    ledger->n_skips++;
+}

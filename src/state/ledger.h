@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+/* A job's memory: which slots are used up, what is running, and how the last run went. This file holds the record and
+ * its text; ledger-file.h keeps it on disk. docs/state.md describes the format. */
+
+#include <systemd/sd-id128.h>
+
+#include "base/buffer.h"
+#include "state/run.h"
+
+#define LEDGER_SPANS_MAX 12
+#define LEDGER_RUNS_MAX 16
+
+typedef struct Span {
+    time_t first, last;
+} Span;
+
+typedef struct Ledger {
+    /* The last wake, from which the next one can tell a step of the clock. */
+    sd_id128_t boot;
+    Moment seen;
+    /* On the monotonic clock of `boot`, or 0: the last slot taken, and the last end of a run. */
+    usec_t taken, ended;
+
+    time_t watermark; /* slots up to here are dealt with; 0 for none */
+    unsigned steps;   /* how often the watermark was moved back */
+    /* Stretches of consecutive slots that were taken, in no order. */
+    Span spans[LEDGER_SPANS_MAX];
+    size_t n_spans;
+
+    time_t last_success;
+    Run open[LEDGER_RUNS_MAX]; /* waiting or running, oldest first */
+    size_t n_open;
+    Run last;        /* the last one to end */
+    Skipped skipped; /* the last slots that were not run */
+    usec_t usual_duration;
+    bool holdup_reported;
+    int unreported; /* the exit status of a run that failed outside the service, until the service has failed for it */
+    uint64_t n_runs, n_failures, n_skips;
+} Ledger;
+
+void ledger_format(const Ledger *ledger, Buffer *out);
+/* Changes `text`. -EBADMSG if it is damaged, -EPROTONOSUPPORT if a later version wrote it. */
+int ledger_parse(char *text, Ledger *ret);
+
+bool ledger_slot_was_taken(const Ledger *ledger, time_t slot);
+/* Uses up the slot that follows `previous`. Returns the round for its run id, which no earlier run of that slot had. */
+unsigned ledger_take_slot(Ledger *ledger, time_t previous, time_t slot);
+/* After a step of the clock: slots after `watermark` are due, whatever was taken before. */
+void ledger_rewind(Ledger *ledger, time_t watermark);
+
+/* Adds the run, or updates the one with its PID. */
+void ledger_put_open(Ledger *ledger, const Run *run);
+void ledger_remove_open(Ledger *ledger, pid_t pid);
+/* Moves a run from the open ones to `last`. */
+void ledger_end_run(Ledger *ledger, const Run *run, Moment now);
+void ledger_note_skipped(Ledger *ledger, Skipped skipped);

@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "systemd/manager.h"
+
+/* A reload of many thousand units keeps PID 1 from answering for longer than the usual 25 s. */
+#define CALL_TIMEOUT (300 * USEC_PER_SEC)
+
+struct Manager {
+    sd_bus *bus;
+    Map queued; /* by the job's object path */
+    size_t n_queued;
+};
+
+static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+    Manager *manager = userdata;
+    const char *path;
+    uint32_t id;
+
+    (void)error;
+    if (sd_bus_message_is_signal(message, MANAGER_INTERFACE, "JobRemoved") > 0 &&
+        sd_bus_message_read(message, "uo", &id, &path) >= 0 && map_get(&manager->queued, path)) {
+        *map_slot(&manager->queued, path) = NULL;
+        manager->n_queued--;
+    }
+    return 0;
+}
+
+static int open_bus(sd_bus **bus) {
+    if (geteuid() != 0)
+        return sd_bus_open_system(bus);
+
+    int r = sd_bus_new(bus);
+    if (r >= 0)
+        r = sd_bus_set_address(*bus, "unix:path=/run/systemd/private");
+    return r < 0 ? r : sd_bus_start(*bus);
+}
+
+int manager_connect(Manager **ret) {
+    _cleanup_(manager_freep) Manager *manager = xcalloc(1, sizeof(Manager));
+
+    int r = open_bus(&manager->bus);
+    if (r >= 0)
+        r = sd_bus_set_method_call_timeout(manager->bus, CALL_TIMEOUT);
+    if (r >= 0)
+        r = sd_bus_add_filter(manager->bus, NULL, on_message, manager);
+    if (r < 0)
+        return log_errno(r, "Cannot reach systemd");
+
+    *ret = TAKE_PTR(manager);
+    return 0;
+}
+
+void manager_free(Manager *manager) {
+    if (!manager)
+        return;
+
+    sd_bus_close_unref(manager->bus);
+    map_done(&manager->queued);
+    free(manager);
+}
+
+sd_bus *manager_bus(Manager *manager) {
+    return manager->bus;
+}
+
+static int call(Manager *manager, const char *method, sd_bus_error *error, sd_bus_message **reply, const char *types,
+                ...) {
+    va_list arguments;
+
+    va_start(arguments, types);
+    int r = sd_bus_call_methodv(manager->bus, MANAGER_DESTINATION, MANAGER_PATH, MANAGER_INTERFACE, method, error,
+                                reply, types, arguments);
+    va_end(arguments);
+    return r;
+}
+
+static int log_call(int r, const sd_bus_error *error, const char *action, const char *unit) {
+    log_error("Cannot %s %s: %s", action, unit, error->message ?: strerror(-r));
+    return r;
+}
+
+/* Also takes the signals that have piled up: PID 1 sends a direct peer all of them. */
+static int track_job(Manager *manager, sd_bus_message *reply) {
+    const char *path;
+
+    int r = sd_bus_message_read(reply, "o", &path);
+    if (r >= 0) {
+        void **queued = map_slot(&manager->queued, path);
+
+        manager->n_queued += !*queued;
+        *queued = manager;
+        do
+            r = sd_bus_process(manager->bus, NULL);
+        while (r > 0);
+    }
+    return r < 0 ? log_errno(r, "Lost the connection to systemd") : 0;
+}
+
+static int queue_job(Manager *manager, const char *method, const char *action, const char *name, const char *suffix) {
+    _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    _cleanup_free_ char *unit = xasprintf("%s%s", name, suffix);
+
+    /* "fail" mode never cancels a shutdown, or a stop that an admin asked for. */
+    int r = call(manager, method, &error, &reply, "ss", unit, streq(action, "stop") ? "replace" : "fail");
+    if (r >= 0)
+        return track_job(manager, reply);
+    if (sd_bus_error_has_name(&error, "org.freedesktop.systemd1.UnitMasked"))
+        return -ERFKILL;
+    if (sd_bus_error_has_name(&error, "org.freedesktop.systemd1.NoSuchUnit") && streq(action, "stop"))
+        return 0;
+    return log_call(r, &error, action, unit);
+}
+
+int manager_start(Manager *manager, const char *name, const char *suffix) {
+    return queue_job(manager, "StartUnit", "start", name, suffix);
+}
+
+int manager_stop(Manager *manager, const char *name, const char *suffix) {
+    return queue_job(manager, "StopUnit", "stop", name, suffix);
+}
+
+int manager_wait(Manager *manager) {
+    while (manager->n_queued > 0) {
+        int r = sd_bus_process(manager->bus, NULL);
+
+        if (r == 0 && (r = sd_bus_wait(manager->bus, CALL_TIMEOUT)) == 0)
+            r = -ETIMEDOUT;
+        if (r < 0 && r != -EINTR)
+            return log_errno(r, "Cannot wait for systemd");
+    }
+    return 0;
+}
+
+int manager_begin_transient(Manager *manager, const char *unit, sd_bus_message **ret) {
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *message = NULL;
+
+    int r = sd_bus_message_new_method_call(manager->bus, &message, MANAGER_DESTINATION, MANAGER_PATH, MANAGER_INTERFACE,
+                                           "StartTransientUnit");
+    if (r >= 0)
+        r = sd_bus_message_append(message, "ss", unit, "fail");
+    if (r >= 0)
+        r = sd_bus_message_open_container(message, 'a', "(sv)");
+    if (r >= 0)
+        r = sd_bus_message_append(message, "(sv)", "CollectMode", "s", "inactive-or-failed");
+    if (r < 0)
+        return log_errno(r, "Cannot describe %s", unit);
+
+    *ret = TAKE_PTR(message);
+    return 0;
+}
+
+int manager_start_transient(Manager *manager, sd_bus_message *message) {
+    _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+
+    int r = sd_bus_message_close_container(message);
+    if (r >= 0)
+        r = sd_bus_message_append(message, "a(sa(sv))", 0);
+    if (r >= 0)
+        r = sd_bus_call(manager->bus, message, 0, &error, &reply);
+    return r < 0 ? log_call(r, &error, "start", "a transient unit") : track_job(manager, reply);
+}
+
+int manager_reload(Manager *manager) {
+    _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+
+    int r = call(manager, "Reload", &error, NULL, "");
+    return r < 0 ? log_call(r, &error, "reload", "systemd") : 0;
+}
+
+void manager_reset_failed(Manager *manager, const char *name, const char *suffix) {
+    _cleanup_free_ char *unit = xasprintf("%s%s", name, suffix);
+
+    (void)call(manager, "ResetFailedUnit", NULL, NULL, "s", unit);
+}
+
+void manager_signal_main(Manager *manager, const char *name, int signal) {
+    _cleanup_free_ char *unit = xasprintf("%s.service", name);
+
+    (void)call(manager, "KillUnit", NULL, NULL, "ssi", unit, "main", signal);
+}
+
+bool manager_is_loaded(Manager *manager, const char *name, const char *suffix) {
+    _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+    _cleanup_free_ char *unit = xasprintf("%s%s", name, suffix);
+
+    /* A call that fails otherwise is no "no": the caller would leave a running timer behind. */
+    return call(manager, "GetUnit", &error, NULL, "s", unit) >= 0 ||
+           !sd_bus_error_has_name(&error, "org.freedesktop.systemd1.NoSuchUnit");
+}
+
+static int get_property(Manager *manager, const char *name, const char *suffix, const char *interface,
+                        const char *property, const char *type, sd_bus_message **ret) {
+    _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+    _cleanup_free_ char *unit = xasprintf("%s%s", name, suffix), *path = NULL;
+
+    int r = sd_bus_path_encode(MANAGER_PATH "/unit", unit, &path);
+    if (r >= 0)
+        r = sd_bus_get_property(manager->bus, MANAGER_DESTINATION, path, interface, property, &error, ret, type);
+    return r < 0 ? log_call(r, &error, "ask systemd about", unit) : 0;
+}
+
+int manager_get_number(Manager *manager, const char *name, const char *suffix, const char *interface,
+                       const char *property, int64_t *ret) {
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+
+    int r = get_property(manager, name, suffix, interface, property, "t", &reply);
+    return r < 0 ? r : sd_bus_message_read_basic(reply, 't', ret);
+}
+
+int manager_get_active_state(Manager *manager, const char *name, const char *suffix, char **ret) {
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    const char *state;
+
+    int r = get_property(manager, name, suffix, UNIT_INTERFACE, "ActiveState", "s", &reply);
+    if (r >= 0 && (r = sd_bus_message_read_basic(reply, 's', &state)) >= 0)
+        *ret = xstrdup(state);
+    return r;
+}
+
+int manager_get_processes(Manager *manager, const char *unit, pid_t **ret, size_t *ret_n) {
+    _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    _cleanup_free_ pid_t *pids = NULL;
+    uint32_t pid;
+    size_t n = 0;
+
+    int r = call(manager, "GetUnitProcesses", &error, &reply, "s", unit);
+    if (r >= 0)
+        r = sd_bus_message_enter_container(reply, 'a', "(sus)");
+    while (r > 0 && (r = sd_bus_message_read(reply, "(sus)", NULL, &pid, NULL)) > 0)
+        ARRAY_APPEND(pids, n, (pid_t)pid);
+    if (r < 0)
+        return log_call(r, &error, "list the processes of", unit);
+
+    *ret = TAKE_PTR(pids);
+    *ret_n = n;
+    return 0;
+}
+
+int manager_attach_process(Manager *manager, const char *unit, pid_t pid) {
+    return call(manager, "AttachProcessesToUnit", NULL, NULL, "ssau", unit, "", 1, (uint32_t)pid);
+}

@@ -1,0 +1,5 @@
+shared_sources += files(
+  'manager.c',
+  'plan.c',
+  'unit-text.c',
+)

@@ -1,5 +1,0 @@
-shared_sources += files(
-  'manager.c',
-  'plan.c',
-  'text.c',
-)
