@@ -26,7 +26,7 @@ static bool claim_boot_jobs(void) {
 }
 
 static bool slot_is_open(const Job *job, time_t start) {
-    Ledger ledger;
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     return ledger_peek(NULL, job->name, &ledger) < 0 || ledger.watermark < start - job->schedule.delay;
 }
@@ -46,7 +46,7 @@ static bool wants_slot_kick(const Pass *pass, const Change *change, time_t now, 
 }
 
 static bool has_open_run(const Job *job) {
-    Ledger ledger;
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     if (ledger_peek(NULL, job->name, &ledger) < 0)
         return false;
@@ -87,7 +87,7 @@ static int restart_timer(Manager *manager, const char *name) {
 
 /* A correction back wakes no timer, and a later step forward would hide it from the gate. */
 static bool must_see_correction(const Job *job, usec_t step, time_t now) {
-    Ledger ledger;
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     return step < 0 && schedule_has_slots(&job->schedule) && ledger_peek(NULL, job->name, &ledger) >= 0 &&
            ledger.watermark > now &&

@@ -80,7 +80,7 @@ static void compare(Pass *pass) {
 static void prepare_ledger(const Pass *pass, const Change *change) {
     const Job *job = change->job;
     _cleanup_(ledger_file_close) LedgerFile file = LEDGER_FILE_CLOSED;
-    Ledger known = {};
+    _cleanup_(ledger_done) Ledger known = {};
 
     if (!change->rearmed || !(pass->booting || job->options.persistent))
         return;

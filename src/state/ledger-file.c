@@ -14,8 +14,8 @@
 #include "state/ledger-file.h"
 #include "state/store.h"
 
-/* One page: a rewrite needs no new block, and so works on a full disk. */
-#define LEDGER_SIZE_MAX 4096
+/* Room for more open runs than a host can have processes for. */
+#define LEDGER_SIZE_MAX (16U << 20)
 #define UNSAVED_MARKER RUNTIME_DIR "/unsaved"
 #define PID_RANGE ((off_t)1 << 23)
 
@@ -71,16 +71,14 @@ int ledger_file_open(LedgerFile *file, const char *name) {
 void ledger_file_close(LedgerFile *file) {
     closep(&file->runtime_fd);
     closep(&file->persistent_fd);
+    ledger_done(&file->ledger);
 }
 
 static int read_ledger(int fd, Ledger *ret) {
-    char text[LEDGER_SIZE_MAX + 1];
+    _cleanup_(buffer_done) Buffer text = {};
 
-    ssize_t n = fd < 0 ? 0 : pread(fd, text, LEDGER_SIZE_MAX, 0);
-    if (n <= 0)
-        return n < 0 ? -errno : -ENOENT;
-    text[n] = '\0';
-    return ledger_parse(text, ret);
+    int r = fd < 0 ? -ENOENT : lseek(fd, 0, SEEK_SET) < 0 ? -errno : read_all(fd, LEDGER_SIZE_MAX, &text);
+    return r < 0 ? r : text.size == 0 ? -ENOENT : ledger_parse(text.data, ret);
 }
 
 static int read_ledger_at(const char *root, const char *directory, const char *name, Ledger *ret) {
@@ -149,7 +147,7 @@ void ledger_file_commit(LedgerFile *file, bool durable) {
 static int save_if_behind(const char *name) {
     _cleanup_(ledger_file_close) LedgerFile file = LEDGER_FILE_CLOSED;
     _cleanup_(buffer_done) Buffer current = {}, saved = {};
-    Ledger on_disk = {};
+    _cleanup_(ledger_done) Ledger on_disk = {};
 
     if (ledger_file_open(&file, name) < 0 || set_lock(file.runtime_fd, F_WRLCK, 0, 1) < 0 ||
         read_ledger(file.runtime_fd, &file.ledger) < 0)

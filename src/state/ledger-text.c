@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/alloc.h"
 #include "base/text.h"
 #include "state/ledger.h"
 
@@ -105,9 +106,10 @@ static void read_line(Words *words, const char *key, Ledger *ledger) {
     } else if (streq(key, "span") && ledger->n_spans < LEDGER_SPANS_MAX) {
         ledger->spans[ledger->n_spans].first = next_time(words);
         ledger->spans[ledger->n_spans++].last = next_time(words);
-    } else if (streq(key, "open") && ledger->n_open < LEDGER_RUNS_MAX)
-        read_run(words, &ledger->open[ledger->n_open++]);
-    else if (streq(key, "last"))
+    } else if (streq(key, "open")) {
+        ARRAY_APPEND(ledger->open, ledger->n_open, (Run){});
+        read_run(words, &ledger->open[ledger->n_open - 1]);
+    } else if (streq(key, "last"))
         read_run(words, &ledger->last);
     else if (streq(key, "skipped")) {
         ledger->skipped.first = next_time(words);
@@ -130,7 +132,7 @@ static void read_line(Words *words, const char *key, Ledger *ledger) {
 
 int ledger_parse(char *text, Ledger *ret) {
     Words words = {.rest = strsep(&text, "\n")};
-    Ledger ledger = {};
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     if (!streq(next_word(&words), LEDGER_MAGIC))
         return -EBADMSG;
@@ -143,7 +145,8 @@ int ledger_parse(char *text, Ledger *ret) {
 
         const char *key = next_word(&words);
         if (streq(key, "end")) {
-            *ret = ledger;
+            ledger_done(ret);
+            *ret = TAKE_VALUE(ledger, (Ledger){});
             return 0;
         }
         read_line(&words, key, &ledger);

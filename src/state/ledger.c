@@ -1,7 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <string.h>
 
+#include "base/alloc.h"
 #include "state/ledger.h"
+
+void ledger_done(Ledger *ledger) {
+    free(ledger->open);
+    *ledger = (Ledger){};
+}
 
 bool ledger_slot_was_taken(const Ledger *ledger, time_t slot) {
     FOREACH_ARRAY(span, ledger->spans, ledger->n_spans)
@@ -70,11 +76,12 @@ static size_t find_open(const Ledger *ledger, pid_t pid) {
 }
 
 void ledger_put_open(Ledger *ledger, const Run *run) {
-    /* When hung runs pile up, the oldest and the newest tell the most. */
-    size_t i = MIN(find_open(ledger, run->pid), LEDGER_RUNS_MAX - 1);
+    size_t i = find_open(ledger, run->pid);
 
-    ledger->open[i] = *run;
-    ledger->n_open = MAX(ledger->n_open, i + 1);
+    if (i < ledger->n_open)
+        ledger->open[i] = *run;
+    else
+        ARRAY_APPEND(ledger->open, ledger->n_open, *run);
 }
 
 void ledger_remove_open(Ledger *ledger, pid_t pid) {

@@ -10,7 +10,6 @@
 #include "state/run.h"
 
 #define LEDGER_SPANS_MAX 12
-#define LEDGER_RUNS_MAX 16
 
 typedef struct Span {
     time_t first, last;
@@ -30,7 +29,7 @@ typedef struct Ledger {
     size_t n_spans;
 
     time_t last_success;
-    Run open[LEDGER_RUNS_MAX]; /* waiting or running, oldest first */
+    Run *open; /* waiting or running, oldest first */
     size_t n_open;
     Run last;        /* the last one to end */
     Skipped skipped; /* the last slots that were not run */
@@ -40,8 +39,10 @@ typedef struct Ledger {
     uint64_t n_runs, n_failures, n_skips;
 } Ledger;
 
+void ledger_done(Ledger *ledger);
+
 void ledger_format(const Ledger *ledger, Buffer *out);
-/* Changes `text`. -EBADMSG if it is damaged, -EPROTONOSUPPORT if a later version wrote it. */
+/* Changes `text`, and replaces `ret`. -EBADMSG if it is damaged, -EPROTONOSUPPORT if a later version wrote it. */
 int ledger_parse(char *text, Ledger *ret);
 
 bool ledger_slot_was_taken(const Ledger *ledger, time_t slot);

@@ -8,12 +8,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     _cleanup_free_ char *text = memcpy(xcalloc(size + 1, 1), data, size);
     _cleanup_(buffer_done) Buffer written = {};
     bool started = false;
-    Ledger ledger;
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     if (ledger_parse(text, &ledger) < 0)
         return 0;
     ledger_format(&ledger, &written);
-    assert(written.size < 4096 && ledger_parse(written.data, &ledger) == 0);
+    assert(ledger_parse(written.data, &ledger) == 0);
 
     _cleanup_(crontab_freep) Crontab *crontab = fuzz_parse((const uint8_t *)line, strlen(line), FORMAT_USER, false);
     time_t boot = FUZZ_NOW - FUZZ_NOW % SEC_PER_HOUR;

@@ -17,6 +17,7 @@ typedef struct World {
 } World;
 
 static void world_done(World *world) {
+    ledger_done(&world->standing.ledger);
     crontab_free(world->crontab);
 }
 

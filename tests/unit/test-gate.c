@@ -204,7 +204,8 @@ TEST(a_rest_counts_from_the_last_end) {
 
     expect(m, "10:03:00", CAUSE_TIMER, "nothing");
     expect(m, "10:04:00", CAUSE_TIMER, "10:04 timer");
-    ledger_put_open(&m.ledger, &(Run){.pid = 7});
+    m.ledger.open = &(Run){.pid = 7};
+    m.ledger.n_open = 1;
     expect(m, "10:10:00", CAUSE_TIMER, "nothing");
     ledger_end_run(&m.ledger, &(Run){.pid = 7}, m.wake.now);
     expect(m, "10:14:00", CAUSE_TIMER, "nothing");

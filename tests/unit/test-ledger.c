@@ -33,7 +33,7 @@ static char *format(const Ledger *ledger) {
 }
 
 TEST(version_1_loads) {
-    Ledger ledger;
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     assert_int_equal(parse(version_1, &ledger), 0);
     assert_int_equal(ledger.watermark, utc("2027-06-01T10:15:00Z"));
@@ -50,23 +50,6 @@ TEST(version_1_loads) {
     assert_string_equal(again, version_1);
 }
 
-TEST(the_largest_record_fits_one_page) {
-    usec_t huge = -INSTANT_MAX * USEC_PER_SEC;
-    Run run = {-INSTANT_MAX, INT32_MAX, TRIGGER_CATCH_UP, INT32_MAX, huge, huge, huge, RESULT_INTERRUPTED, 255, 9999};
-    Ledger ledger = {.n_open = LEDGER_RUNS_MAX, .n_spans = LEDGER_SPANS_MAX, .last = run}, loaded;
-
-    FOREACH_ARRAY(open, ledger.open, LEDGER_RUNS_MAX)
-        *open = run;
-    FOREACH_ARRAY(span, ledger.spans, LEDGER_SPANS_MAX)
-        *span = (Span){-INSTANT_MAX, -INSTANT_MAX};
-
-    _cleanup_free_ char *text = format(&ledger);
-    assert_in_range(strlen(text), 1, 3584); /* with room for the counts to grow */
-    assert_int_equal(parse(text, &loaded), 0);
-    _cleanup_free_ char *again = format(&loaded);
-    assert_string_equal(again, text);
-}
-
 TEST(damage_is_refused) {
     static const char *const texts[] = {
         "",
@@ -78,7 +61,7 @@ TEST(damage_is_refused) {
         "crontimer-ledger 1\nskipped 1 2 boredom\nend\n",
         "crontimer-ledger 1\ncolour red\nend\n",
     };
-    Ledger ledger;
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     FOREACH_ARRAY(text, texts, ELEMENTSOF(texts))
         assert_int_equal(parse(*text, &ledger), -EBADMSG);
@@ -96,7 +79,7 @@ TEST(what_loads_after_damage_can_be_written) {
 
     for (int i = 0; i < 5000; i++) {
         _cleanup_free_ char *text = xstrdup(version_1);
-        Ledger ledger;
+        _cleanup_(ledger_done) Ledger ledger = {};
 
         text[random_below(&seed, sizeof version_1 - 1)] ^= (char)BIT(random_below(&seed, 8));
         if (parse(text, &ledger) < 0)
@@ -109,7 +92,7 @@ TEST(what_loads_after_damage_can_be_written) {
 }
 
 TEST(only_a_slot_that_was_taken_gets_a_round) {
-    Ledger ledger = {};
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     assert_int_equal(ledger_take_slot(&ledger, 540, 600), 0);
     assert_int_equal(ledger_take_slot(&ledger, 600, 660), 0);
@@ -120,7 +103,7 @@ TEST(only_a_slot_that_was_taken_gets_a_round) {
 }
 
 TEST(too_many_spans_forget_no_slot) {
-    Ledger ledger = {};
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     for (time_t i = 1; i <= 100; i++)
         ledger_take_slot(&ledger, i * i * 100 - 1, i * i * 100);
@@ -131,7 +114,7 @@ TEST(too_many_spans_forget_no_slot) {
 
 TEST(last_success_only_moves_on) {
     Moment now = {.realtime = 1000 * USEC_PER_SEC};
-    Ledger ledger = {};
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     ledger_end_run(&ledger, &(Run){.slot = 600, .result = RESULT_SUCCESS}, now);
     ledger_end_run(&ledger, &(Run){.slot = 540, .result = RESULT_SUCCESS}, now);
@@ -145,27 +128,29 @@ TEST(last_success_only_moves_on) {
     assert_int_equal(ledger.last_success, 720);
 }
 
-TEST(piled_up_runs_keep_the_oldest_and_the_newest) {
-    Ledger ledger = {};
+TEST(every_piled_up_run_is_kept) {
+    _cleanup_(ledger_done) Ledger ledger = {}, loaded = {};
 
-    for (pid_t pid = 1; pid <= 40; pid++)
+    for (pid_t pid = 1; pid <= 400; pid++)
         ledger_put_open(&ledger, &(Run){.pid = pid});
     ledger_remove_open(&ledger, 2);
-    assert_int_equal(ledger.n_open, LEDGER_RUNS_MAX - 1);
-    assert_int_equal(ledger.open[0].pid, 1);
-    assert_int_equal(ledger.open[ledger.n_open - 1].pid, 40);
+
+    _cleanup_free_ char *text = format(&ledger);
+    assert_int_equal(parse(text, &loaded), 0);
+    assert_int_equal(loaded.n_open, 399);
+    assert_int_equal(loaded.open[1].pid, 3);
+    assert_int_equal(loaded.open[398].pid, 400);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(version_1_loads),
-        cmocka_unit_test(the_largest_record_fits_one_page),
         cmocka_unit_test(damage_is_refused),
         cmocka_unit_test(what_loads_after_damage_can_be_written),
         cmocka_unit_test(only_a_slot_that_was_taken_gets_a_round),
         cmocka_unit_test(too_many_spans_forget_no_slot),
         cmocka_unit_test(last_success_only_moves_on),
-        cmocka_unit_test(piled_up_runs_keep_the_oldest_and_the_newest),
+        cmocka_unit_test(every_piled_up_run_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -41,7 +41,7 @@ static int find_past_slot(const Job *job, time_t t, const Host *host, time_t *re
 }
 
 static int check_user_may_run(const Job *job) {
-    Ledger ledger = {};
+    _cleanup_(ledger_done) Ledger ledger = {};
     unsigned going = 0;
 
     if (hold_on_job(job->name) == SKIP_STOPPED)

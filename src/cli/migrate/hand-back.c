@@ -34,7 +34,7 @@ static void jobs_done(Jobs *jobs) {
 static bool has_start_pending(const Jobs *jobs, time_t minute) {
     FOREACH_ARRAY(stored, jobs->items, jobs->n) {
         const Job *job = &(*stored)->job;
-        Ledger ledger;
+        _cleanup_(ledger_done) Ledger ledger = {};
         time_t start;
 
         if (schedule_has_calendar(&job->schedule) && job_next(job, minute - 1, &start) >= 0 && start == minute &&
@@ -76,7 +76,7 @@ static int stop_units(const Jobs *jobs) {
 
 /* A run that still waits for its turn will be skipped, and so is left to anacron. */
 static bool is_running(const Job *job) {
-    Ledger ledger;
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     if (ledger_peek(NULL, job->name, &ledger) >= 0)
         for (size_t i = 0; i < ledger.n_open; i++)

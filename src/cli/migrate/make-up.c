@@ -35,7 +35,7 @@ static bool next_lost_slot(const Gap *gap, const Job *job, time_t after, time_t 
 }
 
 static bool first_lost_slot(const Gap *gap, const Job *job, time_t *ret) {
-    Ledger ledger = {};
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     if (!schedule_has_calendar(&job->schedule) || pause_is_set(NULL, job->name) || pause_is_set(NULL, PAUSE_ALL))
         return false;

@@ -24,6 +24,8 @@
 #define APPLY_SERVICE "crontimer-apply.service"
 
 void overview_done(Overview *overview) {
+    FOREACH_ARRAY(standing, overview->standings, overview->n_standings)
+        ledger_done(&standing->ledger);
     free(overview->standings);
     roster_done(&overview->roster);
 }

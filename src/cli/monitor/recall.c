@@ -120,7 +120,7 @@ static void keep(Recall *recall, Record *record, bool final) {
 }
 
 static void read_ledger(Recall *recall, const Job *job) {
-    Ledger ledger;
+    _cleanup_(ledger_done) Ledger ledger = {};
 
     if (ledger_peek(common.root, job->name, &ledger) < 0)
         return;
