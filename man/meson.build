@@ -1,18 +1,13 @@
 scdoc = find_program('scdoc', required: get_option('man'), disabler: true)
 
-foreach page : [
-  'crontab.1',
-  'crontab.5',
-  'crontimer-generator.8',
-  'crontimer-ping.8',
-  'crontimer-run.8',
-  'crontimer-spool.8',
-  'crontimer.1',
-  'crontimer.7',
-]
+find_pages = ['find', '.', '-name', '*.scd', '-printf', '%f\n']
+sources = run_command('env', '-C', meson.current_source_dir(), find_pages, check: true).stdout().split()
+
+foreach source : sources
+  page = source.split('.scd')[0]
   custom_target(
     page,
-    input: configure_file(input: page + '.scd', output: page + '.scd', configuration: substitutions),
+    input: configure_file(input: source, output: source, configuration: substitutions),
     output: page,
     # scdoc leaves out the first line that tells man to expect tables.
     command: ['sh', '-c', 'cat "$0" && exec "$1"', files('tables.roff'), scdoc],

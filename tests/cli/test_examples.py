@@ -10,7 +10,7 @@ import test_ping
 from conftest import BUILD, CHECKOUT, Program, Tree, needs_debian_dialect
 from test_crontab import Crontab
 
-from harness.manual import NOT_RUN, RUNNERS, all_examples, examples_for, lines_of
+from harness.manual import NOT_RUN, all_examples, examples_for, lines_of
 
 # The files that the examples of each page speak of.
 FILES = {
@@ -52,10 +52,9 @@ def test_each_example_has_a_runner():
     )
 
 
-@pytest.mark.parametrize("runner", sorted(set(RUNNERS.values())))
+@pytest.mark.parametrize("runner", sorted({example.runner for example in all_examples() if example.runner}))
 def test_each_runner_asks_for_its_examples(runner):
     code = "".join(file.read_text() for folder in ("cli", "vm") for file in (CHECKOUT / "tests" / folder).rglob("*.py"))
-    assert examples_for(runner)
     assert runner.startswith(NOT_RUN) or re.search(rf'(each|examples_for)\("{runner}"\)', code)
 
 

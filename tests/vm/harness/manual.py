@@ -2,33 +2,27 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .host import CHECKOUT
 
 PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/**/*.md"), *CHECKOUT.glob("man/*.scd")])
 NOT_RUN = "not run: "
 
-# The first pattern that matches "PAGE LANGUAGE TEXT" names the runner, which asks for its examples by that name.
+# A runner asks for its examples by its name. A line "<!-- runner: NAME -->" above a block names it; otherwise the first
+# pattern does that matches "PAGE LANGUAGE TEXT".
 RUNNERS = {
     r"\S+ console \$ ": "host",
     r"\S+ console # ": "manual",
     r"\S+ crontab |man/crontab.5.scd  ": "crontabs",
     r"\S+ ini ": "units",
-    r"\S+ sh tools/install\b": "install",
-    r"\S+ sh (.*dpkg-buildpackage|tools/demo|meson setup build  |sudo meson)": "package-build",
-    r"README.md sh (sudo|crontab|systemctl)|docs/how-to/switch.md sh ": "readme-walk",
-    r"docs/how-to/several-hosts.md (sql|sh) ": "once",
-    r"docs/how-to/install.md sh .*(dnf|meson dist|rpmbuild)": NOT_RUN + "it needs Fedora",
-    r"docs/(how-to/\S+|reference/monitoring).md sh ": "manual",
-    r'docs/reference/crontab.md  "-":1': "refusal",
-    r"docs/reference/crontab.md  crontab: installing": "preview",
-    r"docs/reference/check-ins.md  Cannot report": "failed check-in",
-    r"docs/internals/state.md  crontimer-ledger": "ledger",
-    r"docs/internals/testing.md (bash|python) ": "scenarios",
-    r"README.md sh tools/test|CONTRIBUTING.md sh ": NOT_RUN + "it runs these tests",
     r"\S+ text ": NOT_RUN + "it is a picture",
+    r"\S+ sh tools/install\b": "install",
+    r"\S+ sh tools/demo": "package-build",
+    r"\S+ sh tools/test": NOT_RUN + "it runs these tests",
+    r"docs/\S+ sh ": "manual",
 }
+BLOCK = re.compile(r"^(?:<!-- runner: ([^\n]+) -->\n)?([ \t]*)```(\w*)\n(.*?)^\2```$", re.M | re.S)
 
 
 @dataclass(frozen=True)
@@ -37,6 +31,7 @@ class Example:
     language: str
     text: str
     output: str = ""
+    named_runner: str = ""
 
     def __str__(self) -> str:
         return f"{self.page}: {self.text.splitlines()[0]}"
@@ -48,7 +43,8 @@ class Example:
     @property
     def runner(self) -> str | None:
         subject = f"{self.page} {self.language} {self.text}"
-        return next((runner for pattern, runner in RUNNERS.items() if re.match(pattern, subject)), None)
+        usual = (runner for pattern, runner in RUNNERS.items() if re.match(pattern, subject))
+        return self.named_runner or next(usual, None)
 
 
 def split_block(page: str, language: str, block: str) -> Iterator[Example]:
@@ -65,9 +61,9 @@ def split_block(page: str, language: str, block: str) -> Iterator[Example]:
 
 def all_examples() -> list[Example]:
     return [
-        example
+        replace(example, named_runner=runner)
         for page in PAGES
-        for _, language, block in re.findall(r"^([ \t]*)```(\w*)\n(.*?)^\1```$", page.read_text(), re.M | re.S)
+        for runner, _, language, block in BLOCK.findall(page.read_text())
         for example in split_block(str(page.relative_to(CHECKOUT)), language, block)
     ]
 
