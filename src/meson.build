@@ -1,19 +1,12 @@
 shared_sources = []
-foreach folder : ['base', 'schedule', 'crontab', 'systemd', 'state', 'gate', 'ipc']
+foreach folder : ['base', 'schedule', 'crontab', 'systemd', 'state', 'gate', 'ipc', 'query', 'analysis']
   subdir(folder)
 endforeach
 
-shared_library = static_library(
-  'shared',
-  shared_sources,
-  include_directories: includes,
-  dependencies: [libmd, libsystemd],
-)
-shared = declare_dependency(link_with: shared_library, include_directories: includes, dependencies: [libmd, libsystemd])
+shared_dependencies = [libmd, libsystemd, jansson]
+shared_library = static_library('shared', shared_sources, include_directories: includes, dependencies: shared_dependencies)
+shared = declare_dependency(link_with: shared_library, include_directories: includes, dependencies: shared_dependencies)
 
-subdir('generator')
-subdir('apply')
-subdir('runner')
-subdir('cli')
-subdir('spool')
-subdir('notify')
+foreach program : ['generator', 'apply', 'runner', 'userd', 'spool', 'notify', 'cli']
+  subdir(program)
+endforeach

@@ -9,4 +9,5 @@ shared_sources += files(
   'map.c',
   'strv.c',
   'text.c',
+  'users.c',
 )

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <getopt.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/log.h"
@@ -32,16 +33,6 @@ typedef struct FlagSet {
     char letters[2 * FLAGS_MAX + 2];
     size_t n;
 } FlagSet;
-
-int usage_error(const char *format, ...) {
-    va_list arguments;
-
-    va_start(arguments, format);
-    _cleanup_free_ char *message = xvasprintf(format, arguments);
-    va_end(arguments);
-    log_error("%s", message);
-    return EXIT_USAGE;
-}
 
 static void add_flags(FlagSet *set, const Flag *flags) {
     for (const Flag *flag = flags; flag && flag->name; flag++, set->n++) {
@@ -87,6 +78,7 @@ static bool take_flag(const FlagSet *set, int code) {
 
 int command_run(const Command *command, int argc, char **argv) {
     FlagSet set = {.letters = ":"};
+    struct stat st;
 
     add_flags(&set, command->flags);
     add_flags(&set, command->reads ? reading_flags : NULL);
@@ -119,5 +111,7 @@ int command_run(const Command *command, int argc, char **argv) {
                            n < command->min_operands ? "few" : "many",
                            n >= 5 && strstr(command->operands, "EXPR") ? "; put quotes around a schedule" : "",
                            command->name, command->operands);
+    if (common.root && (stat(common.root, &st) < 0 || !S_ISDIR(st.st_mode)))
+        return usage_error("--root %s is not a directory.", common.root);
     return command->run(n, argv + optind);
 }

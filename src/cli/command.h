@@ -4,10 +4,7 @@
 /* A subcommand is a row in a table. Its flags are rows too, from which the parser and the help are made. */
 
 #include "base/dialect.h"
-#include "base/macro.h"
-
-#define EXIT_PROBLEMS 1
-#define EXIT_USAGE 2
+#include "base/exit-status.h"
 
 typedef struct Flag {
     const char *name; /* a table ends with a row without one */
@@ -27,18 +24,9 @@ typedef struct Command {
     const Flag *flags;
     int min_operands, max_operands; /* -1 for no limit */
     bool reads;                     /* takes --json, --root, --dialect and --no-pager */
-    bool hidden;                    /* only a unit runs it */
     /* Returns the exit status. */
     int (*run)(int n_operands, char **operands);
 } Command;
-
-typedef struct CommandGroup {
-    const char *title;
-    const Command *const *commands; /* ends with NULL */
-} CommandGroup;
-
-/* One for each folder here. */
-extern const CommandGroup preview_commands, monitor_commands, act_commands, migrate_commands;
 
 /* The flags of every command that reads. */
 typedef struct CommonFlags {
@@ -51,6 +39,3 @@ extern CommonFlags common;
 
 /* Parses the flags and runs the command. argv[0] is its name. */
 int command_run(const Command *command, int argc, char **argv);
-
-/* Logs the message, and returns EXIT_USAGE. */
-_printf_(1, 2) int usage_error(const char *format, ...);

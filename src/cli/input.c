@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -17,51 +16,11 @@
 
 int input_host(const char *zone, Host **ret) {
     _cleanup_(host_freep) Host *host = host_new(common.root, common.dialect, time_now());
-    struct stat st;
 
-    if (common.root && (stat(common.root, &st) < 0 || !S_ISDIR(st.st_mode)))
-        return usage_error("--root %s is not a directory.", common.root);
     if (zone && zone_get(zone, &host->zone) < 0)
         return usage_error("Unknown time zone \"%s\". Use a name such as Europe/Berlin.", zone);
     *ret = TAKE_PTR(host);
     return EXIT_SUCCESS;
-}
-
-static const char *caller_name(void) {
-    const struct passwd *entry = getpwuid(getuid());
-
-    return entry ? entry->pw_name : "nobody";
-}
-
-static void add_own_crontab(Host *host) {
-    _cleanup_free_ char *path = xasprintf("%s/%s", dialect_spool_directory(host->dialect), caller_name());
-    ParseContext context = host_parse_context(host, path, FORMAT_USER, path_filename(path));
-    Crontab *crontab = NULL;
-
-    FOREACH_ARRAY(loaded, host->crontabs, host->n_crontabs)
-        if (streq((*loaded)->source.path, path))
-            return;
-
-    FILE *listing = popen("crontab -l 2>/dev/null", "re"); /* NOLINT(cert-env33-c): the text is fixed */
-    if (!listing)
-        return;
-
-    _cleanup_(strv_freep) char **inherited = host_inherited_variables(host);
-    context.inherited = inherited;
-    int r = crontab_parse_fd(fileno(listing), &context, &crontab);
-    if (pclose(listing) == 0 && r >= 0)
-        host_add(host, TAKE_PTR(crontab));
-    crontab_free(crontab);
-}
-
-int input_crontabs(Host *host) {
-    int r = host_load(host);
-
-    if (host->partly_hidden && !host->root)
-        add_own_crontab(host);
-    if (host->partly_hidden)
-        log_info("Crontabs that only root can read are left out.");
-    return r < 0 ? EXIT_PROBLEMS : EXIT_SUCCESS;
 }
 
 static char *resolve(const char *path) {

@@ -5,7 +5,7 @@
  * returns an exit status. */
 
 #include "cli/command.h"
-#include "crontab/host.h"
+#include "query/crontabs.h"
 
 #define FORMAT_FLAG(variable) \
     { "format", 0, "FORMAT", "Read files as user, system or anacron", .value = &(variable) }
@@ -14,9 +14,6 @@
 
 /* A host without crontabs, under --root and --dialect. `zone` may be NULL. */
 int input_host(const char *zone, Host **ret);
-
-/* Loads the host's crontabs. A plain user cannot read the spool, and gets their own from crontab(1). */
-int input_crontabs(Host *host);
 
 /* Adds a file, or standard input for "-". `format` may be NULL: then the path tells, or else the content. */
 int input_file(Host *host, const char *path, const char *format);
@@ -32,9 +29,3 @@ int input_report_errors(const Host *host);
 int input_time(const char *flag, const char *text, const Zone *zone, time_t now, time_t *ret);
 
 int input_count(const char *flag, const char *text, uint64_t max, uint64_t *ret);
-
-/* By its name, with or without a unit's suffix; by FILE:LINE; or by any part of its name or command that no other job
- * has. */
-int input_find_job(Job *const *jobs, size_t n_jobs, const char *text, const Job **ret);
-/* How much of the start of `text` stands in the name, file, label or command of every job that it fits. */
-size_t input_job_stem(const char *text);

@@ -1,27 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-#include <jansson.h>
-
-#include "crontab/diagnostic.h"
-#include "crontab/job.h"
-
-/* Any bytes: where they are not UTF-8, the printable form stands in. NULL gives null. */
-json_t *json_text(const char *s);
-/* "2027-03-14T07:00:00Z" */
-json_t *json_utc(time_t t);
-
-/* These take over `value`, and treat a failure as a lack of memory. */
-void json_set(json_t *object, const char *key, json_t *value);
-void json_add(json_t *array, json_t *value);
-
-/* {"utc", "local"} */
-json_t *json_start(const Zone *zone, time_t t);
-/* {"job", "file", "line", "user", "schedule", "zone", "command"} */
-json_t *json_job(const Job *job);
-/* Adds those keys to an object, and returns it. */
-json_t *json_with_job(json_t *object, const Job *job);
-json_t *json_diagnostic(const Diagnostic *diagnostic);
+#include "query/json.h"
 
 /* Takes over `value`. Indents it on a terminal. */
 void json_print(json_t *value);

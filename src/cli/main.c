@@ -1,35 +1,41 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
-#include <jansson.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "base/log.h"
 #include "base/strv.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "cli/terminal.h"
 #include "config.h"
+#include "query/json.h"
 #include "state/journal.h"
 
-static const CommandGroup *const groups[] = {&preview_commands, &monitor_commands, &act_commands, &migrate_commands};
+static const struct {
+    const char *title;
+    const Command *commands[8]; /* ends with NULL */
+} groups[] = {
+    {"Look ahead", {&next_command, &explain_command, &check_command, &simulate_command, &export_command}},
+    {"Look back", {&list_command, &history_command, &status_command}},
+    {"Act now", {&run_command, &pause_command, &resume_command, &apply_command}},
+    {"Switch over", {&migrate_command}},
+};
 
 static void print_help(FILE *out) {
     (void)fputs("Usage: crontimer COMMAND [OPTIONS] [ARGUMENTS]\n\nRuns crontabs as systemd timers.\n", out);
     FOREACH_ARRAY(group, groups, ELEMENTSOF(groups)) {
-        (void)fprintf(out, "\n%s:\n", (*group)->title);
-        STRV_FOREACH(command, (*group)->commands)
-            if (!(*command)->hidden)
-                (void)fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
+        (void)fprintf(out, "\n%s:\n", group->title);
+        STRV_FOREACH(command, group->commands)
+            (void)fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
     }
     (void)fputs("\nSee crontimer COMMAND --help, and crontimer(1).\n", out);
 }
 
 static const Command *find_command(const char *name) {
     FOREACH_ARRAY(group, groups, ELEMENTSOF(groups))
-        STRV_FOREACH(command, (*group)->commands)
+        STRV_FOREACH(command, group->commands)
             if (streq(name, (*command)->name))
                 return *command;
     return NULL;
@@ -63,13 +69,8 @@ static int dispatch(int argc, char **argv) {
     return command_run(command, argc - 1, argv + 1);
 }
 
-/* When it lacks memory for a key, jansson leaves that out and reports success. */
-static void *allocate_for_json(size_t size) {
-    return must_allocate(malloc(size));
-}
-
 int main(int argc, char **argv) {
-    json_set_alloc_funcs(allocate_for_json, free);
+    json_setup();
     (void)setlocale(LC_CTYPE, "");
     log_to_journal_if_stderr_leads_there();
 

@@ -1,5 +1,6 @@
 shared_sources += files(
   'anacrontab.c',
+  'clock-changes.c',
   'command.c',
   'crontab.c',
   'diagnostic.c',

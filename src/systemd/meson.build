@@ -1,4 +1,6 @@
 shared_sources += files(
+  'export-service.c',
+  'export-timer.c',
   'manager.c',
   'plan.c',
   'unit-text.c',

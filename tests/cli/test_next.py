@@ -48,11 +48,6 @@ def test_a_time_of_day_is_todays(crontimer):
     assert noon == midnight.replace("T00", "T12")
 
 
-def test_the_help_leaves_out_what_only_units_run(crontimer):
-    assert "serve" not in crontimer("--help").stdout
-    assert "Only crontimer-user.socket" in crontimer("serve", input="", status=2).stderr
-
-
 def test_output_that_cannot_be_written_is_a_failure(crontimer):
     with open("/dev/full", "w") as full:
         result = subprocess.run([crontimer.path, "next", "@daily"], stdout=full, stderr=subprocess.PIPE, check=False)

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "support.h"
 
-#include "cli/monitor/finding.h"
 #include "cli/monitor/view.h"
 #include "cli/terminal.h"
 #include "gate/gate.h"
+#include "query/diagnosis.h"
 
 /* One job on a machine that booted at `since`. The real gate writes its ledger. */
 typedef struct World {

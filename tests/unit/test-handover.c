@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "cli/migrate/trail.h"
+#include "cli/migrate/cron-log.h"
 
 #define MINUTE 1811851200
 

@@ -20,11 +20,11 @@ static bool is_nickname(const Job *job) {
     return *job->schedule_text == '@' && schedule_has_calendar(&job->schedule);
 }
 
-static void describe_change(const OldHost *old, const Peer *peer, time_t at, Findings *findings) {
+static void describe_change(const OldHost *old, const ForeignJob *foreign, time_t at, Findings *findings) {
     const char *name = old->cron->name;
-    TimeText when = zone_format(peer->job->zone, at);
+    TimeText when = zone_format(foreign->job->zone, at);
 
-    if (peer_mark(peer, at) == MARK_LOST)
+    if (foreign_job_mark(foreign, at) == MARK_LOST)
         findings_add(findings, "clock-change", "At a clock change %s loses a run; crontimer makes it at %s.", name,
                      when.text);
     else
@@ -32,12 +32,12 @@ static void describe_change(const OldHost *old, const Peer *peer, time_t at, Fin
                      "At a clock change %s runs it once too often, at %s; crontimer does not.", name, when.text);
 }
 
-static void compare_clock_changes(const OldHost *old, const Peer *peer, const Zone *zone, Findings *findings) {
+static void compare_clock_changes(const OldHost *old, const ForeignJob *foreign, const Zone *zone, Findings *findings) {
     time_t now = old->host->now, at;
 
     for (Transition change = {.at = now}; zone_next_transition(zone, change.at, now + LOOK_AHEAD, &change);)
-        if (peer_next_difference(peer, change.at - CHANGE_REACH, change.at + CHANGE_REACH, &at))
-            describe_change(old, peer, at, findings);
+        if (foreign_job_next_difference(foreign, change.at - CHANGE_REACH, change.at + CHANGE_REACH, &at))
+            describe_change(old, foreign, at, findings);
 }
 
 /* Returns false if the old times do not follow from the line's fields. */
@@ -70,20 +70,21 @@ static void compare_times(const OldHost *old, const Job *job, Findings *findings
         !schedule_has_calendar(&job->schedule))
         return;
 
-    Peer peer = peer_of_job(old->scheduler, job, old->host->zone);
-    PeerStart theirs;
+    ForeignJob foreign = foreign_job_from(old->scheduler, job, old->host->zone);
+    ForeignStart theirs;
     time_t ours;
 
-    if (peer.reading == READING_UNKNOWN)
+    if (foreign.reading == READING_UNKNOWN)
         findings_add(findings, "random", "%s draws the random time anew now and then; crontimer keeps to one.", name);
-    else if (peer.remark && peer_next(&peer, old->host->now, &theirs) && job_next(job, old->host->now, &ours) >= 0)
+    else if (foreign.remark && foreign_job_next(&foreign, old->host->now, &theirs) &&
+             job_next(job, old->host->now, &ours) >= 0)
         findings_add(findings, "times", "%s %s. It would next start the job at %s, and crontimer at %s.", name,
-                     peer.remark, zone_format(old->host->zone, theirs.at).text,
+                     foreign.remark, zone_format(old->host->zone, theirs.at).text,
                      zone_format(old->host->zone, ours).text);
     else {
-        compare_clock_changes(old, &peer, job->zone, findings);
-        if (peer.pausing_zone && peer.pausing_zone != job->zone)
-            compare_clock_changes(old, &peer, peer.pausing_zone, findings);
+        compare_clock_changes(old, &foreign, job->zone, findings);
+        if (foreign.pausing_zone && foreign.pausing_zone != job->zone)
+            compare_clock_changes(old, &foreign, foreign.pausing_zone, findings);
     }
 }
 

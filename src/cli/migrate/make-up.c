@@ -8,9 +8,9 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/strv.h"
+#include "cli/migrate/cron-log.h"
 #include "cli/migrate/files.h"
 #include "cli/migrate/make-up.h"
-#include "cli/migrate/trail.h"
 #include "ipc/request.h"
 #include "state/hold.h"
 #include "state/journal.h"
@@ -107,7 +107,7 @@ static int find_gap(const Cron *cron, Gap *gap) {
     _cleanup_(manager_freep) Manager *manager = NULL;
     usec_t last_start;
 
-    gap->stopped = trail_stop_of(MAIN_SERVICE);
+    gap->stopped = cron_log_stop_of(MAIN_SERVICE);
     int r = gap->stopped == 0 ? -ENODATA : manager_connect(&manager);
     if (r >= 0)
         r = manager_get_number(manager, cron->unit, "", UNIT_INTERFACE, "ActiveEnterTimestamp", &last_start);
@@ -115,7 +115,7 @@ static int find_gap(const Cron *cron, Gap *gap) {
         return r;
 
     /* The package manager may have restarted it since, and the journal may lack a start that was just made. */
-    gap->started = trail_first_start(cron->unit, gap->stopped) ?: last_start / USEC_PER_SEC;
+    gap->started = cron_log_first_start(cron->unit, gap->stopped) ?: last_start / USEC_PER_SEC;
     return 0;
 }
 

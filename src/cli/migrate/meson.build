@@ -1,6 +1,6 @@
 cli_sources += files(
-  'commands.c',
   'compare.c',
+  'cron-log.c',
   'crons.c',
   'differences.c',
   'dropins.c',
@@ -8,6 +8,7 @@ cli_sources += files(
   'findings.c',
   'hand-back.c',
   'make-up.c',
+  'migrate.c',
   'orphans.c',
   'packages.c',
   'pam-rules.c',
@@ -18,5 +19,4 @@ cli_sources += files(
   'settings.c',
   'switch.c',
   'take-over.c',
-  'trail.c',
 )

@@ -6,9 +6,9 @@
 #include "base/fs.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "cli/migrate/cron-log.h"
 #include "cli/migrate/files.h"
 #include "cli/migrate/predecessor.h"
-#include "cli/migrate/trail.h"
 #include "systemd/manager.h"
 
 Predecessor predecessor_find(const char *root) {
@@ -19,9 +19,9 @@ Predecessor predecessor_find(const char *root) {
     if (old.cron)
         return old;
 
-    old.cron = live ? trail_last_cron(&stopped) : NULL;
+    old.cron = live ? cron_log_last_cron(&stopped) : NULL;
     if (old.cron) {
-        old.anacron |= trail_stop_of("anacron.timer") != 0;
+        old.anacron |= cron_log_stop_of("anacron.timer") != 0;
         return old;
     }
 

@@ -123,8 +123,8 @@ char *old_job_refusal(const OldHost *old, const Job *job) {
     if ((job->quirks & QUIRK_MAIL_FLAG) && old->cron->kind != CRON_CRONIE)
         return xasprintf("%s takes -n as part of the command, which then fails.", name);
 
-    Peer peer = peer_of_job(old->scheduler, job, old->host->zone);
-    return peer.reading == READING_NEVER ? xasprintf("%s %s.", name, peer.remark) : NULL;
+    ForeignJob foreign = foreign_job_from(old->scheduler, job, old->host->zone);
+    return foreign.reading == READING_NEVER ? xasprintf("%s %s.", name, foreign.remark) : NULL;
 }
 
 static bool is_assignment(const char *line, size_t length, const OldHost *old) {

@@ -3,9 +3,9 @@
 
 /* A host's crontabs as the old cron reads them: which files it ignores, and which lines. */
 
+#include "analysis/foreign-job.h"
+#include "base/users.h"
 #include "cli/migrate/crons.h"
-#include "cli/preview/peer.h"
-#include "cli/users.h"
 #include "crontab/host.h"
 
 typedef struct OldFile {

@@ -7,11 +7,11 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "cli/migrate/cron-log.h"
 #include "cli/migrate/dropins.h"
 #include "cli/migrate/files.h"
 #include "cli/migrate/handover.h"
 #include "cli/migrate/orphans.h"
-#include "cli/migrate/trail.h"
 #include "crontab/stamp.h"
 #include "state/hold.h"
 #include "state/ledger-file.h"
@@ -52,12 +52,12 @@ static time_t find_earlier_stop(const Cron *cron) {
     time_t stopped = 0, now = time_now();
     struct stat marker;
 
-    if (trail_last_cron(&stopped) != cron || stopped > now)
+    if (cron_log_last_cron(&stopped) != cron || stopped > now)
         return 0;
 
     /* Stopping anacron waits for its jobs, which can hold up the switch for long. */
     time_t began = stat(SWITCH_MARKER, &marker) >= 0 ? marker.st_mtime : now;
-    return began - MAX(stopped, trail_stop_of("anacron.service")) <= STOP_BEFORE_SWITCH_MAX ? stopped : 0;
+    return began - MAX(stopped, cron_log_stop_of("anacron.service")) <= STOP_BEFORE_SWITCH_MAX ? stopped : 0;
 }
 
 /* A random delay puts our start after the handover for a slot that the old cron has served. */
@@ -121,7 +121,7 @@ static int hand_over(const Comparison *comparison) {
     if (r < 0 || cron_is_active(NULL))
         return r;
 
-    time_t served = stopped != 0 ? last_instant_served(cron, stopped, trail_last_start(cron)) : time_now();
+    time_t served = stopped != 0 ? last_instant_served(cron, stopped, cron_log_last_start(cron)) : time_now();
     if (stopped != 0) {
         _cleanup_free_ char *line = xasprintf("%s\n", format_utc(served).text);
 

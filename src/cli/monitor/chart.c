@@ -6,9 +6,9 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "cli/monitor/chart.h"
-#include "cli/monitor/load.h"
 #include "cli/monitor/view.h"
 #include "cli/terminal.h"
+#include "query/load.h"
 
 #define LEVELS 8
 #define STRIP_MAX 60

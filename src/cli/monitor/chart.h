@@ -3,7 +3,7 @@
 
 /* The two pictures of `history`, in block characters, or in ASCII where the locale has none. */
 
-#include "cli/json.h"
+#include "query/json.h"
 
 /* One character for each run: its height is the duration. */
 void chart_print_strip(const json_t *runs);

@@ -2,9 +2,9 @@
 #include "base/alloc.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/act/query.h"
-#include "cli/monitor/commands.h"
-#include "cli/monitor/overview.h"
+#include "cli/ask.h"
+#include "cli/commands.h"
+#include "cli/json.h"
 #include "cli/monitor/view.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
@@ -13,15 +13,6 @@
 
 /* Less of a column is of no use. */
 #define SCHEDULE_WIDTH_MIN 40
-
-int answer_list(const Viewer *viewer, const Query *query, Answer *answer) {
-    _cleanup_(overview_done) Overview overview = OVERVIEW_EMPTY;
-
-    int status = overview_take(&overview, viewer, query->job);
-    if (status == EXIT_SUCCESS)
-        answer->data = overview_to_json(&overview, viewer);
-    return status;
-}
 
 typedef struct Cell {
     TimeText value;

@@ -3,9 +3,9 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "cli/monitor/finding.h"
 #include "cli/monitor/metrics.h"
 #include "cli/monitor/view.h"
+#include "query/diagnosis.h"
 
 /* A negative value gives no sample. */
 static double next_start(const json_t *job) {

@@ -6,12 +6,13 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/act/query.h"
-#include "cli/monitor/commands.h"
-#include "cli/monitor/finding.h"
+#include "cli/ask.h"
+#include "cli/commands.h"
+#include "cli/json.h"
 #include "cli/monitor/metrics.h"
 #include "cli/monitor/view.h"
 #include "cli/terminal.h"
+#include "query/diagnosis.h"
 
 #define INDENT 13
 /* After downtime, nearly every job has a note. */
@@ -19,27 +20,6 @@
 
 static bool arg_prometheus;
 static const char *arg_write;
-
-int answer_status(const Viewer *viewer, const Query *query, Answer *answer) {
-    _cleanup_(overview_done) Overview overview = OVERVIEW_EMPTY;
-
-    int status = overview_take(&overview, viewer, query->job);
-    if (status != EXIT_SUCCESS)
-        return status;
-
-    Diagnosis diagnosis = {json_array(), json_array()};
-    diagnose_host(&diagnosis, &overview, viewer);
-    FOREACH_ARRAY(standing, overview.standings, overview.n_standings)
-        diagnose_job(&diagnosis, &overview, standing);
-
-    answer->data = json_object();
-    json_set(answer->data, "time", json_utc(overview.now.realtime / USEC_PER_SEC));
-    json_set(answer->data, "scheduled", json_boolean(overview.roster.scheduled));
-    json_set(answer->data, "problems", diagnosis.problems);
-    json_set(answer->data, "notes", diagnosis.notes);
-    json_set(answer->data, "jobs", overview_to_json(&overview, viewer));
-    return EXIT_SUCCESS;
-}
 
 static void print_run(const char *label, const json_t *run, const Zone *zone) {
     time_t started = get_time(run, "started");

@@ -3,7 +3,7 @@
 
 /* For showing an answer: ways into its JSON, and the words that the reports share. */
 
-#include "cli/json.h"
+#include "query/json.h"
 
 /* Less of a command is of no use. */
 #define COMMAND_WIDTH_MIN 24

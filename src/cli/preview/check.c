@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/hints.h"
 #include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "cli/commands.h"
 #include "cli/json.h"
-#include "cli/preview/commands.h"
-#include "cli/preview/hints.h"
 #include "cli/preview/subject.h"
 #include "cli/terminal.h"
 #include "crontab/periodic.h"
@@ -121,7 +121,7 @@ static int check_run(int n_operands, char **operands) {
         return status;
 
     if (n_operands == 0)
-        check.n_errors += input_crontabs(host) != EXIT_SUCCESS;
+        check.n_errors += load_readable_crontabs(host) != EXIT_SUCCESS;
     FOREACH_ARRAY(file, operands, n_operands) {
         files[host->n_crontabs] = *file;
 

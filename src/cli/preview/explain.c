@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "analysis/hints.h"
 #include "base/alloc.h"
 #include "base/log.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "cli/commands.h"
 #include "cli/json.h"
-#include "cli/preview/changes.h"
-#include "cli/preview/commands.h"
-#include "cli/preview/hints.h"
 #include "cli/preview/subject.h"
 #include "cli/terminal.h"
+#include "crontab/clock-changes.h"
+#include "query/find-job.h"
 #include "schedule/words.h"
 #include "systemd/plan.h"
 
@@ -231,7 +232,7 @@ static int explain_run(int n_operands, char **operands) {
     if (subject.file)
         status = input_file(host, subject.file, subject.format);
     else if (named)
-        (void)input_crontabs(host); /* the job may well be in a file that could be read */
+        (void)load_readable_crontabs(host); /* the job may well be in a file that could be read */
     else
         status = input_expression(host, operands[0]);
     if (status != EXIT_SUCCESS)
@@ -245,7 +246,7 @@ static int explain_run(int n_operands, char **operands) {
     }
 
     if (named)
-        status = input_find_job(host->jobs, host->n_jobs, operands[0], &job);
+        status = find_job(host->jobs, host->n_jobs, operands[0], &job);
     else
         job = host->jobs[0];
     if (status != EXIT_SUCCESS)

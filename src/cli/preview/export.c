@@ -8,11 +8,11 @@
 #include "base/log.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "cli/commands.h"
 #include "cli/json.h"
-#include "cli/preview/commands.h"
-#include "cli/preview/standalone.h"
 #include "cli/preview/subject.h"
 #include "cli/terminal.h"
+#include "systemd/export.h"
 
 #define CONFLICTS_SHOWN 10
 #define SETTINGS_SIZE_MAX (64U << 10)
@@ -51,7 +51,7 @@ static UnitFile unit_file(const Export *export, size_t index) {
     bool timer = index % 2;
     UnitFile file = {.text = timer ? &pair->timer : &pair->service, .mode = timer || job->source.public ? 0644 : 0600};
 
-    (void)snprintf(file.name, sizeof file.name, "%s.%s", standalone_name(job), timer ? "timer" : "service");
+    (void)snprintf(file.name, sizeof file.name, "%s.%s", export_name(job), timer ? "timer" : "service");
     return file;
 }
 
@@ -94,13 +94,13 @@ static int make_pairs(Export *export) {
     FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
         Pair *pair = &export->pairs[export->n];
 
-        if (standalone_service(&export->target, *job, pair) < 0) {
+        if (export_service(&export->target, *job, pair) < 0) {
             log_error("%s:%u: systemd takes no user of that name, so the job is not exported.", (*job)->source.path,
                       (*job)->line);
             status = EXIT_PROBLEMS;
             continue;
         }
-        standalone_timer(&export->target, *job, pair);
+        export_timer(&export->target, *job, pair);
         export->jobs[export->n++] = *job;
     }
     return status;
@@ -204,7 +204,7 @@ static void print_text(const Export *export) {
         const Job *job = export->jobs[i];
         _cleanup_free_ char *path = text_printable(job->source.path);
 
-        printf("%s%s%s.{timer,service}, from %s:%u\n", ansi(ANSI_BOLD), standalone_name(job), ansi(ANSI_NORMAL), path,
+        printf("%s%s%s.{timer,service}, from %s:%u\n", ansi(ANSI_BOLD), export_name(job), ansi(ANSI_NORMAL), path,
                job->line);
         STRV_FOREACH(loss, export->pairs[i].losses)
             printf("  - %s\n", *loss);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/alloc.h"
 #include "base/log.h"
+#include "cli/commands.h"
 #include "cli/json.h"
-#include "cli/preview/commands.h"
 #include "cli/preview/subject.h"
 #include "cli/table.h"
 #include "cli/terminal.h"

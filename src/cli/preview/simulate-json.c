@@ -32,17 +32,18 @@ static int compare_entries(const void *a, const void *b) {
 }
 
 /* An undocumented instant is no start to list, so it is told on standard error. */
-static bool collect(const Simulation *simulation, const Peer *peer, uint8_t index, Spans spans, Entries *entries) {
-    const Job *job = peer->job;
+static bool collect(const Simulation *simulation, const ForeignJob *foreign, uint8_t index, Spans spans,
+                    Entries *entries) {
+    const Job *job = foreign->job;
     time_t first_undocumented = 0;
     size_t n = 0, n_undocumented = 0;
-    PeerStart start;
+    ForeignStart start;
 
     FOREACH_ARRAY(span, spans.items, spans.n)
         for (time_t t = span->after; n < simulation->count && n_undocumented < SIMULATED_STARTS_MAX &&
-                                     peer_next(peer, t, &start) && start.at <= span->until;
+                                     foreign_job_next(foreign, t, &start) && start.at <= span->until;
              t = start.at) {
-            Entry entry = {start.at, job, index, peer_mark(peer, start.at)};
+            Entry entry = {start.at, job, index, foreign_job_mark(foreign, start.at)};
 
             if (entries->n + start.count > SIMULATED_STARTS_MAX)
                 return false;
@@ -52,26 +53,26 @@ static bool collect(const Simulation *simulation, const Peer *peer, uint8_t inde
                 ARRAY_APPEND(entries->items, entries->n, entry);
         }
 
-    if (peer->reading != READING_STARTS)
-        log_info("%s:%u: %s %s.", job->source.path, job->line, peer->scheduler->name, peer->remark);
+    if (foreign->reading != READING_STARTS)
+        log_info("%s:%u: %s %s.", job->source.path, job->line, foreign->scheduler->name, foreign->remark);
     if (n_undocumented > 0)
         log_info("%s:%u: what %s does at %zu instant%s from %s on is undocumented, and left out. See --timeline.",
-                 job->source.path, job->line, peer->scheduler->name, n_undocumented, plural(n_undocumented),
+                 job->source.path, job->line, foreign->scheduler->name, n_undocumented, plural(n_undocumented),
                  format_utc(first_undocumented).text);
     return true;
 }
 
 int simulation_print_starts_json(const Simulation *simulation) {
     _cleanup_(entries_done) Entries entries = {};
-    size_t printed[PEERS_MAX] = {};
+    size_t printed[SCHEDULERS_MAX] = {};
     Stream stream = {};
 
     FOREACH_ARRAY(job, simulation->host->jobs, simulation->host->n_jobs) {
-        Peer peers[PEERS_MAX];
-        Spans spans = simulation_prepare(simulation, *job, peers);
+        ForeignJob foreign_jobs[SCHEDULERS_MAX];
+        Spans spans = simulation_prepare(simulation, *job, foreign_jobs);
 
         for (size_t i = 0; i < simulation->n_schedulers; i++)
-            if (!collect(simulation, &peers[i], (uint8_t)i, spans, &entries))
+            if (!collect(simulation, &foreign_jobs[i], (uint8_t)i, spans, &entries))
                 return simulation_too_long();
     }
 
@@ -106,12 +107,12 @@ static json_t *json_row(const Simulation *simulation, const Job *job, const Row 
 }
 
 static bool stream_rows(const Simulation *simulation, const Job *job, Stream *stream, size_t *total) {
-    Peer peers[PEERS_MAX];
-    Spans spans = simulation_prepare(simulation, job, peers);
+    ForeignJob foreign_jobs[SCHEDULERS_MAX];
+    Spans spans = simulation_prepare(simulation, job, foreign_jobs);
     size_t n = 0;
 
     FOREACH_ARRAY(span, spans.items, spans.n) {
-        Timeline timeline = timeline_begin(peers, simulation->n_schedulers, *span);
+        Timeline timeline = timeline_begin(foreign_jobs, simulation->n_schedulers, *span);
 
         for (Row row; n < simulation->count && timeline_next(&timeline, &row); n++) {
             if ((*total)++ == SIMULATED_STARTS_MAX)

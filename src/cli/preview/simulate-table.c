@@ -2,10 +2,10 @@
 #include "base/alloc.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/preview/changes.h"
 #include "cli/preview/simulation.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "crontab/clock-changes.h"
 #include "schedule/words.h"
 
 /* Of a run of rows that are all alike, so many are shown before the rest is folded. The last is shown too. */
@@ -14,11 +14,11 @@
 typedef struct Sheet {
     const Simulation *simulation;
     const Job *job;
-    Peer peers[PEERS_MAX];
+    ForeignJob foreign_jobs[SCHEDULERS_MAX];
     Table *table;
     Row last;
     size_t n_rows, n_alike;
-    size_t tally[PEERS_MAX][MARK_UNDOCUMENTED + 1];
+    size_t tally[SCHEDULERS_MAX][MARK_UNDOCUMENTED + 1];
 } Sheet;
 
 static void add_row(Sheet *sheet, const Row *row) {
@@ -35,7 +35,7 @@ static void add_row(Sheet *sheet, const Row *row) {
     table_add(sheet->table, row->ours ? "start" : "-", row->ours ? NULL : ANSI_DIM);
     for (size_t i = 0; i < sheet->simulation->n_schedulers; i++) {
         _cleanup_free_ char *several = row->counts[i] > 2 ? xasprintf("%u starts", row->counts[i]) : NULL;
-        const char *text = sheet->peers[i].reading == READING_UNKNOWN ? "unknown" : cells[row->marks[i]].text;
+        const char *text = sheet->foreign_jobs[i].reading == READING_UNKNOWN ? "unknown" : cells[row->marks[i]].text;
 
         table_add(sheet->table, several ?: text, cells[row->marks[i]].colour);
     }
@@ -85,12 +85,12 @@ static void print_heading(const Simulation *simulation, const Job *job) {
         printf("No clock change is ahead in this zone.\n");
 }
 
-static void print_verdict(const Peer *peer, const size_t *tally) {
+static void print_verdict(const ForeignJob *foreign, const size_t *tally) {
     static const Mark counted[] = {MARK_LOST, MARK_DOUBLED, MARK_EXTRA, MARK_LATE, MARK_UNDOCUMENTED};
     bool differs = false;
 
-    printf("%s (%s):", peer->scheduler->name, peer->scheduler->title);
-    if (peer->reading != READING_UNKNOWN) {
+    printf("%s (%s):", foreign->scheduler->name, foreign->scheduler->title);
+    if (foreign->reading != READING_UNKNOWN) {
         FOREACH_ARRAY(mark, counted, ELEMENTSOF(counted))
             if (tally[*mark] > 0) {
                 printf("%s %zu %s", differs ? "," : "", tally[*mark], mark_to_string(*mark));
@@ -98,18 +98,18 @@ static void print_verdict(const Peer *peer, const size_t *tally) {
             }
         printf(differs ? "." : " no difference in this span.");
     }
-    if (peer->remark)
-        printf(" It %s.", peer->remark);
+    if (foreign->remark)
+        printf(" It %s.", foreign->remark);
     (void)putchar('\n');
 }
 
 static int print_job(const Simulation *simulation, const Column *columns, const Job *job) {
     _cleanup_(table_freep) Table *table = table_new(columns);
     Sheet sheet = {.simulation = simulation, .job = job, .table = table};
-    Spans spans = simulation_prepare(simulation, job, sheet.peers);
+    Spans spans = simulation_prepare(simulation, job, sheet.foreign_jobs);
 
     FOREACH_ARRAY(span, spans.items, spans.n) {
-        Timeline timeline = timeline_begin(sheet.peers, simulation->n_schedulers, *span);
+        Timeline timeline = timeline_begin(sheet.foreign_jobs, simulation->n_schedulers, *span);
 
         if (span != spans.items)
             add_remark(&sheet, "...");
@@ -127,12 +127,12 @@ static int print_job(const Simulation *simulation, const Column *columns, const 
     if (sheet.n_rows > 0)
         (void)putchar('\n');
     for (size_t i = 0; i < simulation->n_schedulers; i++)
-        print_verdict(&sheet.peers[i], sheet.tally[i]);
+        print_verdict(&sheet.foreign_jobs[i], sheet.tally[i]);
     return EXIT_SUCCESS;
 }
 
 int simulation_print_tables(const Simulation *simulation) {
-    Column columns[PEERS_MAX + 3] = {{.title = "TIME"}, {.title = "crontimer"}};
+    Column columns[SCHEDULERS_MAX + 3] = {{.title = "TIME"}, {.title = "crontimer"}};
     const Host *host = simulation->host;
     int status = EXIT_SUCCESS;
 

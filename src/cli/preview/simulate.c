@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "base/strv.h"
 #include "base/text.h"
-#include "cli/preview/commands.h"
+#include "cli/commands.h"
 #include "cli/preview/simulation.h"
 #include "cli/preview/subject.h"
 #include "cli/terminal.h"
@@ -13,11 +13,11 @@ static char **arg_as;
 static const char *arg_until, *arg_count;
 static bool arg_timeline;
 
-Spans simulation_prepare(const Simulation *simulation, const Job *job, Peer *ret_peers) {
+Spans simulation_prepare(const Simulation *simulation, const Job *job, ForeignJob *ret_foreign_jobs) {
     const Host *host = simulation->host;
 
     for (size_t i = 0; i < simulation->n_schedulers; i++)
-        ret_peers[i] = peer_of_job(simulation->schedulers[i], job, host->zone);
+        ret_foreign_jobs[i] = foreign_job_from(simulation->schedulers[i], job, host->zone);
     if (simulation->until == 0)
         return spans_around_changes(job, host->zone, host->now);
     return (Spans){{{host->now, simulation->until}}, 1};

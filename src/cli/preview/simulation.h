@@ -3,7 +3,7 @@
 
 /* One call of simulate, and its two kinds of output. */
 
-#include "cli/preview/timeline.h"
+#include "analysis/timeline.h"
 #include "crontab/host.h"
 
 /* For one job, and for all of a JSON array. */
@@ -11,15 +11,15 @@
 
 typedef struct Simulation {
     const Host *host;
-    const Scheduler *schedulers[PEERS_MAX];
+    const Scheduler *schedulers[SCHEDULERS_MAX];
     size_t n_schedulers;
     time_t until;   /* 0 for the hours around the next clock changes */
     uint64_t count; /* of starts or rows */
     bool of_file, unfolded;
 } Simulation;
 
-/* Fills in one peer for each scheduler, and returns the spans to show. */
-Spans simulation_prepare(const Simulation *simulation, const Job *job, Peer *ret_peers);
+/* Fills in one ForeignJob for each scheduler, and returns the spans to show. */
+Spans simulation_prepare(const Simulation *simulation, const Job *job, ForeignJob *ret_foreign_jobs);
 int simulation_too_long(void);
 
 /* These return an exit status. */

@@ -1,1 +1,0 @@
-cli_sources += files('commands.c', 'follow.c', 'pause.c', 'query.c', 'run.c', 'serve.c')

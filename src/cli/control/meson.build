@@ -1,0 +1,1 @@
+cli_sources += files('apply.c', 'follow.c', 'pause.c', 'run.c')

@@ -1,0 +1,18 @@
+shared_sources += files(
+  'answer.c',
+  'control.c',
+  'crontabs.c',
+  'diagnose-host.c',
+  'diagnose-job.c',
+  'diagnosis.c',
+  'find-job.c',
+  'history-entry.c',
+  'history.c',
+  'journal-reader.c',
+  'json.c',
+  'load.c',
+  'overview.c',
+  'renames.c',
+  'transcript.c',
+  'visible-jobs.c',
+)

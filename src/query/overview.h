@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+/* How each job stands now: from the job store, the ledgers and one call to PID 1, and never from the journal. */
+
+#include "query/json.h"
+#include "query/visible-jobs.h"
+#include "state/ledger.h"
+
+#define WATCH_UNIT "crontimer-watch.path"
+
+typedef enum JobState {
+    STATE_UNKNOWN, /* read from a crontab; crontimer may not be what runs it */
+    STATE_SCHEDULED,
+    STATE_PAUSED,
+    STATE_STOPPED,
+    STATE_MASKED,
+} JobState;
+
+typedef struct Standing {
+    const Job *job;
+    const Arming *arming; /* NULL if it is not scheduled */
+    Ledger ledger;
+    bool ledger_damaged;
+    bool paused, timer_stopped;
+    bool start_pending; /* for @reboot: no runner has taken the request that `apply` left */
+    bool user_unknown;  /* only looked up after a refusal */
+    const char *masked; /* the suffix of its masked unit */
+} Standing;
+
+typedef struct Overview {
+    VisibleJobs visible;
+    const Zone *zone;
+    Moment now;
+    sd_id128_t boot;
+    Standing *standings;
+    size_t n_standings;
+    bool one_job; /* that was asked for */
+    bool all_paused, cron_stopped, cron_masked, watch_stopped;
+    bool applying; /* timers are coming and going */
+} Overview;
+
+#define OVERVIEW_EMPTY ((Overview){.visible = VISIBLE_JOBS_EMPTY})
+
+/* `job` is as typed, or empty for all. Reports its own failure, and returns an exit status. */
+int overview_take(Overview *overview, const Viewer *viewer, const char *job);
+void overview_done(Overview *overview);
+
+/* An array with an object for each job, as `list` prints it. */
+json_t *overview_to_json(const Overview *overview, const Viewer *viewer);
+
+static inline bool run_is_going(const Run *run) {
+    return run->result == RESULT_NONE && run->started != 0;
+}
+
+/* The run that ended last, counting one whose end nobody has recorded yet; or NULL. */
+const Run *standing_last_run(const Standing *standing);
+/* For @300: how long ago its period began. */
+usec_t standing_idle(const Overview *overview, const Standing *standing);

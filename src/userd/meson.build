@@ -1,0 +1,1 @@
+executable('crontimer-userd', 'main.c', dependencies: shared, install: true, install_dir: pkglibexecdir)
