@@ -1,1 +1,1 @@
-"""A seeded campaign of faults, and a checker of what the jobs wrote. docs/policies.md describes it."""
+"""A seeded campaign of faults, and a checker of what the jobs wrote. docs/internals/testing.md describes it."""

@@ -13,7 +13,9 @@ from .plan import HOME_ZONE
 
 CORRECTION = 3 * 3600
 # "edited" has these slots under both of its schedules.
-PERIODS = {"fixed": 60, "edited": 120, "slow": 120, "persistent": 180}
+PERIODS = {"fixed": 60, "edited": 120, "slow": 120, "slow-confined": 240, "persistent": 180, "persistent-confined": 300}
+# How long the jobs run that outlast their next slot.
+DURATIONS = {"slow": 150, "slow-confined": 270}
 # How long a firing may take to reach the job's first command.
 FIRING = 3
 ON_TIME = 60 + FIRING
@@ -99,7 +101,7 @@ class Checker:
         # The clock may be stepped between the gate and the job.
         if any(0 <= late - size < ON_TIME for size in (0, *(jump.size for jump in recent))):
             return True
-        if line.name == "persistent" and 0 <= late < PERIODS[line.name] + FIRING and recent:
+        if line.name.startswith("persistent") and 0 <= late < PERIODS[line.name] + FIRING and recent:
             return True
         return any(
             jump.is_small_step_forward
@@ -159,16 +161,16 @@ class Checker:
         return bool(at_firing & {"@kill", "@cut", "@down", "@step-from"} or before & {"@step-to", "@up"})
 
     def _check_cut_runs(self) -> Iterator[str]:
-        ended = {line.run for line in self.evidence.lines if line.name == "slow-end"}
+        ended = {(line.name, line.run) for line in self.evidence.lines}
         for line in self.evidence.lines:
-            if line.name != "slow" or line.run in ended:
+            if line.name not in DURATIONS or (f"{line.name}-end", line.run) in ended:
                 continue
-            cut_off = self._events_between(line.place.plus(-FIRING), line.place.plus(150 + FIRING))
+            cut_off = self._events_between(line.place.plus(-FIRING), line.place.plus(DURATIONS[line.name] + FIRING))
             expected = {"interrupted"} if not cut_off & {"@kill", "@down"} else {"interrupted", "stopped"}
             self.figures["runs cut off by a power cut"] += expected == {"interrupted"}
             if not any(
-                record.job == "slow" and record.first == line.slot and record.word in expected
+                record.job == line.name and record.first == line.slot and record.word in expected
                 for record in self.evidence.records
                 if record.place >= line.place
             ):
-                yield f"Cut off, but not on record as such: {describe('slow', line.slot, line.place)}"
+                yield f"Cut off, but not on record as such: {describe(line.name, line.slot, line.place)}"

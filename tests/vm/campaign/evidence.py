@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 # By line of the crontab in guest.sh.
-JOBS = {1: "fixed", 2: "edited", 4: "slow", 6: "persistent"}
+JOBS = {1: "fixed", 3: "edited", 5: "slow", 7: "slow-confined", 9: "persistent", 11: "persistent-confined"}
 
 
 class Place(NamedTuple):

@@ -1,15 +1,23 @@
 # shellcheck shell=bash
 # The campaign's jobs and faults. Each fault notes itself with probe, in the log that the jobs write.
 
-# write_jobs SCHEDULE WORD: both are for the job "edited", which a new word renames. evidence.py knows the order.
+# write_jobs SCHEDULE WORD: both are for the job "edited", which a new word renames. The word "confined" gives it
+# a setting too. evidence.py knows the order.
 write_jobs() {
+    local comment='# no setting'
+    [[ $2 != confined ]] || comment='# crontimer: NoNewPrivileges=yes'
     cat >/etc/cron.d/.new <<END
 1-56/5 0-22 * * * root probe fixed
+$comment
 $1 root probe edited; : $2
 CRON_OVERLAP=skip
 @every 2m root probe slow; sleep 150; probe slow-end
+# crontimer: PrivateTmp=yes
+*/4 * * * * root probe slow-confined; sleep 270; probe slow-confined-end
 PERSISTENT=yes
 */3 * * * * root probe persistent
+# name: drop-in
+*/5 * * * * root probe persistent-confined
 END
     sync /etc/cron.d/.new
 }
@@ -18,6 +26,7 @@ setup() {
     # Other jobs, and PID 1's two lines for each start, would only cost time.
     rm -rf /etc/crontab /etc/cron.{d,daily,weekly}/*
     printf '[Manager]\nLogLevel=notice\n' | put /etc/systemd/system.conf.d/quiet.conf
+    printf '[Service]\nProtectSystem=full\n' | put /etc/systemd/system/cron-jobs-drop-in.service.d/confine.conf
     write_jobs '*/2 * * * *' first
     mv /etc/cron.d/.new /etc/cron.d/jobs
 }
@@ -25,8 +34,9 @@ setup() {
 # Under chroot, after each boot.
 harvest() {
     sed 's/^/probe /' /var/log/probe
+    # A power cut may have torn the journal's end.
     journalctl --directory=/var/log/journal --output=json _UID=0 SYSLOG_IDENTIFIER=crontimer 2>/dev/null |
-        sed 's/^/journal /'
+        sed 's/^/journal /' || true
     (cd /var/lib/crontimer/ledger && grep -aHE '^(last|skipped) ' -- * | sed 's/^/ledger /') || true
     : >/var/log/probe
     rm -rf /var/log/journal/*/*
@@ -72,7 +82,8 @@ edit() {
 kill_runners() {
     local file pid name n=0
     probe @kill
-    for file in /sys/fs/cgroup/system.slice/system-cron.slice/*/cgroup.procs; do
+    shopt -s globstar
+    for file in /sys/fs/cgroup/system.slice/**/cgroup.procs; do
         while read -r pid; do
             read -r name <"/proc/$pid/comm" || continue
             if [[ $name == crontimer-run ]] && ((++n % $1 == 0)); then kill -KILL "$pid" || true; fi
@@ -85,7 +96,7 @@ full_disk() {
     sync
     fallocate --length 1G /var/filler 2>/dev/null || true
     cat /dev/zero >/var/filler-rest 2>/dev/null || true
-    check_not "the disk is full" eval '{ echo >/var/filler-test; } 2>/dev/null'
+    check_exit "the disk is full" 1 eval '{ echo >/var/filler-test; } 2>/dev/null'
     near 5000
     rm -f /var/filler*
     near 1000
@@ -97,7 +108,7 @@ read_only_var() {
     mount --bind /var /var
     mount --bind /var/log /var/log
     mount -o remount,bind,ro /var
-    check_not "/var is read-only" test -w /var/lib/crontimer
+    check "/var is read-only" test -d /var/lib/crontimer -a ! -w /var/lib/crontimer
     near 5000
     umount --lazy /var
     near 1000

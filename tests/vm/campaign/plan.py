@@ -6,6 +6,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
+from .deck import Decks
+
 YEAR = 365 * 86400
 HOME_ZONE = "America/New_York"
 # Their offsets keep the minutes of the interval jobs.
@@ -14,7 +16,7 @@ ZONES = (HOME_ZONE, "Europe/Berlin", "Asia/Kolkata", "Etc/UTC")
 SECOND_PASSES = tuple(datetime(year, 11, day, 6, tzinfo=UTC) for year, day in ((2026, 1), (2027, 7), (2028, 5)))
 
 WITHIN_BOOT = ("step", "edit", "kill") * 7 + ("zone", "zone", "zone", "zone", "reload", "reexec", "disk")
-BETWEEN_BOOTS = ("power cut", "repeated hour", "power cut", "1970", "power cut", "reboot", "power cut")
+BETWEEN_BOOTS = ("power cut", "repeated hour", "power cut", "1970", "power cut", "reboot", "wrong clock", "reboot")
 
 
 @dataclass
@@ -30,26 +32,19 @@ class Planner:
         self.start = start
         self.boots = [BootPlan(start)]
         self.faults: Counter[str] = Counter()
-        self._decks: dict[tuple[str, ...], list[str]] = {}
+        self._decks = Decks(self.random)
         self._drift = 0
 
     def plan(self, faults: int, boots: int) -> list[BootPlan]:
         # Every job runs before the first fault, and wakes after the last to account for it.
-        self._do("sleep 185")
+        self._do("sleep 305")
         while self.faults.total() < faults:
             if len(self.boots) < boots and self.faults.total() + 1 >= faults * len(self.boots) / boots:
-                self._end_boot(self._draw(BETWEEN_BOOTS))
+                self._end_boot(self._decks.draw(BETWEEN_BOOTS))
             else:
-                self._add_fault(self._draw(WITHIN_BOOT))
-        self._do("sleep 310", "shut_down")
+                self._add_fault(self._decks.draw(WITHIN_BOOT))
+        self._do("sleep 550", "shut_down")
         return self.boots
-
-    def _draw(self, kinds: tuple[str, ...]) -> str:
-        """As from a deck of cards, so that a short campaign has every kind too."""
-        deck = self._decks.setdefault(kinds, [])
-        if not deck:
-            deck += self.random.sample(kinds, len(kinds))
-        return deck.pop()
 
     def _do(self, *commands: str) -> None:
         self.boots[-1].commands += commands
@@ -79,7 +74,7 @@ class Planner:
             self._do(self._moment(), f"step {size:+}")
         elif kind == "edit":
             schedule = self.random.choice(("*/2", "*"))
-            word = self.random.choice(("first", "second"))
+            word = self.random.choice(("first", "second", "confined"))
             moment = f"near {self.random.randint(-300, 100)}" if self.random.random() < 0.4 else "sleep 4"
             self._do(f"edit '{schedule} * * * *' {word} {moment}")
         elif kind == "kill":
@@ -87,7 +82,7 @@ class Planner:
         elif kind == "zone":
             self._do(self._moment(), f"zone {self.random.choice(ZONES)}")
         elif kind == "disk":
-            kind = self._draw(("full_disk", "read_only_var"))
+            kind = self._decks.draw(("full_disk", "read_only_var"))
             self._do(kind)
         else:
             self._do(f"near {self.random.randint(-400, 200)}", f"systemctl daemon-{kind}")
@@ -109,8 +104,12 @@ class Planner:
             following.clock = datetime.fromtimestamp(0, UTC)
             corrected = self.start + timedelta(seconds=self._drift)
             following.commands += [f"sleep {self.random.randint(5, 130)}", f"set_clock {corrected:%FT%TZ}"]
+        elif kind == "wrong clock":
+            error = self.random.choice((-1, 1)) * self._span(600, YEAR)
+            following.clock = timedelta(seconds=downtime + error)
+            following.commands += [f"sleep {self.random.randint(5, 130)}", f"step {-error:+}"]
 
-        if kind == "reboot" or (kind == "repeated hour" and self.random.random() < 0.5):
+        if kind == "reboot" or (kind in ("repeated hour", "wrong clock") and self.random.random() < 0.5):
             self._do(f"near {self._around_firing()}", "shut_down")
         else:
             self._do(f"power_cut {self._around_firing()}")

@@ -37,5 +37,6 @@ def run_campaign(trial: Trial, seed: int, faults: int, boots: int) -> None:
     violations = checker.violations()
     trial.check("\n".join(["no promise is broken", *violations]), not violations)
     trial.check("most slots ran", checker.figures["slots due: ran"] > checker.figures["slots due"] / 2)
+    trial.note(f"faults: {planner.faults.total()}, of which between boots: {len(plan) - 1}")
     for figures in (planner.faults, checker.figures):
         trial.note("; ".join(f"{name}: {count}" for name, count in sorted(figures.items())))

@@ -1,4 +1,4 @@
-"""Run scenarios under real systemd in QEMU. See docs/testing.md."""
+"""Run scenarios under real systemd in QEMU. See docs/internals/testing.md."""
 
 import argparse
 import runpy

@@ -19,7 +19,7 @@ COMMANDS = ["probe @up", "sleep 150", "step -120", "sleep 150", "step +900", "sl
 
 
 def build_broken_runner(directory: Path, target: Path) -> None:
-    source = (CHECKOUT / "src/record/gate.c").read_text()
+    source = (CHECKOUT / "src/gate/gate.c").read_text()
     for right, wrong in MUTATIONS.items():
         if source.count(right) != 1:
             raise ValueError(f"gate.c no longer has '{right}'")

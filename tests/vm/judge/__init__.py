@@ -1,0 +1,1 @@
+"""A seeded campaign of changes to crontabs, with Debian's cron as the judge. docs/internals/testing.md describes it."""
