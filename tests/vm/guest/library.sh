@@ -41,14 +41,6 @@ matching() {
     grep "$@" || (($? == 1))
 }
 
-# check_not DESCRIPTION COMMAND...
-check_not() {
-    local status=0
-    "${@:2}" || status=$?
-    # A command that is missing has refused nothing.
-    if ((status != 0 && status != 127)); then ok "$1"; else not_ok "$1"$'\n'"exit status $status: ${*:2}"; fi
-}
-
 # check_equal DESCRIPTION ACTUAL EXPECTED
 check_equal() {
     # Bash calls no trap for $(<FILE) or $(COMMAND && ...), but their status is still here.
