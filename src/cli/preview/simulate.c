@@ -13,21 +13,6 @@ static char **arg_as;
 static const char *arg_until, *arg_count;
 static bool arg_timeline;
 
-Spans simulation_prepare(const Simulation *simulation, const Job *job, ForeignJob *ret_foreign_jobs) {
-    const Host *host = simulation->host;
-
-    for (size_t i = 0; i < simulation->n_schedulers; i++)
-        ret_foreign_jobs[i] = foreign_job_from(simulation->schedulers[i], job, host->zone);
-    if (simulation->until == 0)
-        return spans_around_changes(job, host->zone, host->now);
-    return (Spans){{{host->now, simulation->until}}, 1};
-}
-
-int simulation_too_long(void) {
-    return usage_error("That would be more than %i starts. Give an earlier --until, or a lower -n.",
-                       SIMULATED_STARTS_MAX);
-}
-
 static void add_scheduler(Simulation *simulation, const Scheduler *scheduler) {
     FOREACH_ARRAY(known, simulation->schedulers, simulation->n_schedulers)
         if (*known == scheduler)

@@ -4,6 +4,7 @@
 /* One call of simulate, and its two kinds of output. */
 
 #include "analysis/timeline.h"
+#include "base/exit-status.h"
 #include "crontab/host.h"
 
 /* For one job, and for all of a JSON array. */
@@ -19,8 +20,20 @@ typedef struct Simulation {
 } Simulation;
 
 /* Fills in one ForeignJob for each scheduler, and returns the spans to show. */
-Spans simulation_prepare(const Simulation *simulation, const Job *job, ForeignJob *ret_foreign_jobs);
-int simulation_too_long(void);
+static inline Spans simulation_prepare(const Simulation *simulation, const Job *job, ForeignJob *ret_foreign_jobs) {
+    const Host *host = simulation->host;
+
+    for (size_t i = 0; i < simulation->n_schedulers; i++)
+        ret_foreign_jobs[i] = foreign_job_from(simulation->schedulers[i], job, host->zone);
+    if (simulation->until == 0)
+        return spans_around_changes(job, host->zone, host->now);
+    return (Spans){{{host->now, simulation->until}}, 1};
+}
+
+static inline int simulation_too_long(void) {
+    return usage_error("That would be more than %i starts. Give an earlier --until, or a lower -n.",
+                       SIMULATED_STARTS_MAX);
+}
 
 /* These return an exit status. */
 int simulation_print_tables(const Simulation *simulation);
