@@ -41,10 +41,10 @@ class Example:
         return self.text[2:] if self.language == "console" else self.text
 
     @property
-    def runner(self) -> str | None:
+    def runner(self) -> str:
         subject = f"{self.page} {self.language} {self.text}"
         usual = (runner for pattern, runner in RUNNERS.items() if re.match(pattern, subject))
-        return self.named_runner or next(usual, None)
+        return self.named_runner or next(usual, "")
 
 
 def split_block(page: str, language: str, block: str) -> Iterator[Example]:
