@@ -13,7 +13,7 @@ crontimer - preview, check, watch and control cron jobs
 The commands that look ahead, and the report of *migrate*, need no privilege and
 no running systemd, and work beside any cron. With the others, root works on all
 jobs and any other user on their own, through *crontimer-user.socket*, which
-runs *crontimer serve* for each request.
+runs *crontimer-userd*(8) for each request.
 
 A _slot_ is one of the times at which a job is due, and a _run_ is one execution
 of its command.

@@ -104,4 +104,5 @@ _/run/crontimer/_
 # SEE ALSO
 
 *crontimer*(1), *crontab*(1), *crontab*(5), *crontimer-generator*(8),
-*crontimer-run*(8), *systemd.timer*(5)
+*crontimer-apply*(8), *crontimer-run*(8), *crontimer-userd*(8),
+*systemd.timer*(5)

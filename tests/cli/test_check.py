@@ -200,7 +200,7 @@ def test_line_that_was_exported_and_enabled(crontimer, tree):
 
 def test_docs_list_every_hint(crontimer):
     ids = crontimer("check", "--ignore", "?", status=2).stderr.split("There are ")[1].strip(".\n").split(", ")
-    table = (CHECKOUT / "docs/checking.md").read_text().split("### Hints")[1].split("###")[0]
+    table = (CHECKOUT / "docs/reference/checking.md").read_text().split("### Hints")[1].split("###")[0]
     assert re.findall(r"^\| `([a-z-]+)` \|", table, re.M) == ids
 
 

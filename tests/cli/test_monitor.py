@@ -372,7 +372,7 @@ def test_alert_rules():
 
 def test_each_problem_has_an_alert_and_each_metric_a_doc(crontimer, host):
     metrics = crontimer("status", "--root", host, "--prometheus").stdout
-    rules, docs = (DATA / "crontimer.rules.yml").read_text(), (CHECKOUT / "docs/monitoring.md").read_text()
+    rules, docs = (DATA / "crontimer.rules.yml").read_text(), (CHECKOUT / "docs/reference/monitoring.md").read_text()
     kinds, names = set(re.findall(r'kind="(.*?)"', metrics)), set(re.findall(r"# TYPE (\w+)", metrics))
     assert set("|".join(re.findall(r'kind=~"(.*?)"', rules)).split("|")) == kinds
     assert set(re.findall(r"crontimer_\w+", rules)) <= names

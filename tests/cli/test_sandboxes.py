@@ -1,4 +1,4 @@
-"""The exposure of our services, as docs/security.md gives it. The scenario `confinement` has them at work."""
+"""The exposure of our services, as docs/reference/security.md gives it. The scenario `confinement` has them at work."""
 
 import re
 import subprocess
@@ -7,7 +7,9 @@ import pytest
 from conftest import BUILD, CHECKOUT
 
 SERVICES = {path.name: path for folder in ("units", "src") for path in (BUILD / folder).rglob("*.service")}
-DOCUMENTED = dict(re.findall(r"(?m)^\| `(\S+\.service)` \| (\d\.\d) \|", (CHECKOUT / "docs/security.md").read_text()))
+DOCUMENTED = dict(
+    re.findall(r"(?m)^\| `(\S+\.service)` \| (\d\.\d) \|", (CHECKOUT / "docs/reference/security.md").read_text())
+)
 
 
 def test_each_service_is_documented():
