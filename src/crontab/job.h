@@ -34,6 +34,7 @@ typedef struct Job {
     const char *command; /* what the shell gets */
     const char *input;   /* may be NULL */
     char *const *variables;
+    char *const *settings; /* of its service, as valid KEY=VALUE; NULL if there are none */
     uint64_t seed;
     Quirk quirks;
 

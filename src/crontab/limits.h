@@ -11,6 +11,9 @@
 /* The same, summed over a file's jobs, each of which is stored with its own copy. */
 #define CRONTAB_ENVIRONMENT_TOTAL_MAX (16U << 20)
 #define CRONTAB_DIAGNOSTICS_MAX 1000U
+/* Of one job. PID 1 reads them at each reload. */
+#define JOB_SETTINGS_MAX 100U
+#define SETTING_LENGTH_MAX 2048U
 
 /* For everyone but root, since each job costs PID 1 memory and each firing costs it time. */
 #define USER_JOBS_MAX 1000U

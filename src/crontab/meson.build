@@ -13,6 +13,7 @@ shared_sources += files(
   'parser.c',
   'periodic.c',
   'read.c',
+  'settings.c',
   'shell.c',
   'slug.c',
   'stamp.c',

@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/fs.h"
+#include "base/map.h"
+#include "base/strv.h"
+#include "base/text.h"
+#include "crontab/names.h"
+#include "systemd/drop-ins.h"
+
+/* The first wins. Ours would follow the first N_BEFORE_OURS. */
+static const char *const unit_directories[] = {
+    "/etc/systemd/system.control",  "/run/systemd/system.control",  "/run/systemd/transient",
+    "/run/systemd/generator.early", "/etc/systemd/system",          "/etc/systemd/system.attached",
+    "/run/systemd/system",          "/run/systemd/system.attached", "/usr/local/lib/systemd/system",
+    "/lib/systemd/system",          "/usr/lib/systemd/system",      "/run/systemd/generator.late",
+};
+#define N_BEFORE_OURS 8
+#define N_DIRECTORIES ELEMENTSOF(unit_directories)
+
+typedef struct Kind {
+    const char *suffix, *dependency;
+} Kind;
+
+static const Kind kinds[] = {{".d"}, {".wants", "Wants"}, {".requires", "Requires"}, {".upholds", "Upholds"}};
+
+struct DropIns {
+    char *root;
+    Map places; /* from an entry's name to the directories that have it, one bit each */
+    char **paths;
+    size_t n_paths;
+};
+
+/* One unit's search. */
+typedef struct Search {
+    const DropIns *index;
+    const char *root;
+    int fds[N_DIRECTORIES]; /* without an index */
+    Map seen;
+    UnitDropIns found;
+} Search;
+
+static void index_directory(DropIns *index, size_t place) {
+    _cleanup_free_ char *path = path_below(index->root, unit_directories[place]);
+    DIR *directory = opendir(path);
+
+    if (!directory) {
+        exit_if_host_failed(errno, path);
+        return;
+    }
+    for (const struct dirent *entry; errno = 0, (entry = readdir(directory));) {
+        const char *name = entry->d_name;
+        bool for_jobs = startswith(name, JOB_NAME_PREFIX);
+
+        if (for_jobs || startswith(name, "service.") || startswith(name, "timer."))
+            *(uintptr_t *)map_slot(&index->places, name) |= BIT(place);
+        if (for_jobs)
+            ARRAY_APPEND(index->paths, index->n_paths, text_join(unit_directories[place], "/", name, NULL));
+    }
+    exit_if_host_failed(errno, path);
+    (void)closedir(directory);
+}
+
+DropIns *drop_ins_load(const char *root) {
+    DropIns *index = xcalloc(1, sizeof(DropIns));
+
+    index->root = path_below(root, "");
+    for (size_t place = 0; place < N_DIRECTORIES; place++)
+        index_directory(index, place);
+    index->paths = grow(index->paths, index->n_paths + 1, sizeof(char *));
+    index->paths[index->n_paths] = NULL;
+    return index;
+}
+
+void drop_ins_free(DropIns *index) {
+    if (!index)
+        return;
+
+    free(index->root);
+    map_done(&index->places);
+    strv_free(index->paths);
+    free(index);
+}
+
+char *const *drop_ins_paths(const DropIns *index) {
+    return index->paths;
+}
+
+/* The directories that have an entry of this name, one bit each. */
+static uintptr_t places_of(const Search *search, const char *name) {
+    uintptr_t places = 0;
+    struct stat st;
+
+    if (search->index)
+        return (uintptr_t)map_get(&search->index->places, name);
+
+    for (size_t place = 0; place < N_DIRECTORIES; place++) {
+        if (search->fds[place] < 0)
+            continue;
+        if (fstatat(search->fds[place], name, &st, AT_SYMLINK_NOFOLLOW) >= 0)
+            places |= BIT(place);
+        else
+            exit_if_host_failed(errno, name);
+    }
+    return places;
+}
+
+/* A link to nothing is no mask: in UNIT.wants it still names a unit. */
+static bool is_mask(const char *path) {
+    struct stat st;
+
+    return stat(path, &st) >= 0 && (S_ISCHR(st.st_mode) || (S_ISREG(st.st_mode) && st.st_size == 0));
+}
+
+static void collect(Search *search, size_t place, const char *entry, const Kind *kind, bool type_wide) {
+    _cleanup_free_ char *directory = text_join(search->root, unit_directories[place], "/", entry, NULL);
+    _cleanup_(strv_freep) char **names = NULL;
+
+    exit_if_host_failed(list_directory(directory, &names), directory);
+    STRV_FOREACH(name, names) {
+        if (!kind->dependency && !endswith(*name, ".conf"))
+            continue;
+
+        void **seen = map_slot(&search->seen, *name);
+        if (*seen)
+            continue;
+        *seen = search;
+
+        char *path = text_join(directory, "/", *name, NULL);
+        DropIn item = {path, path + strlen(search->root), kind->dependency, type_wide};
+        if (is_mask(path))
+            free(path);
+        else
+            ARRAY_APPEND(search->found.items, search->found.n, item);
+    }
+}
+
+static int compare_filenames(const void *a, const void *b) {
+    return strcmp(path_filename(((const DropIn *)a)->path), path_filename(((const DropIn *)b)->path));
+}
+
+/* Of files with one name, the first found counts: by directory, then from the full name to the shortest prefix, and
+ * the type-wide ones last of all. */
+static void find_kind(Search *search, const char *name, const char *type, const Kind *kind, bool with_type_wide) {
+    _cleanup_(strv_freep) char **entries = NULL;
+    _cleanup_free_ uintptr_t *places = NULL;
+    _cleanup_free_ char *entry = xcalloc(strlen(name) + strlen(type) + strlen(kind->suffix) + 2, 1);
+    size_t n = 0, first = search->found.n;
+
+    for (size_t full = strlen(name), length = full; length > 1; length--) {
+        if (length < full && name[length - 1] != '-')
+            continue;
+        (void)stpcpy(stpcpy(stpcpy(mempcpy(entry, name, length), "."), type), kind->suffix);
+
+        uintptr_t found = places_of(search, entry);
+        if (found != 0) {
+            strv_consume(&entries, xstrdup(entry));
+            ARRAY_APPEND(places, n, found);
+        }
+    }
+    for (size_t place = 0; place < N_DIRECTORIES; place++)
+        for (size_t i = 0; i < n; i++)
+            if (places[i] & BIT(place))
+                collect(search, place, entries[i], kind, /* type_wide= */ false);
+
+    (void)stpcpy(stpcpy(entry, type), kind->suffix);
+    uintptr_t for_all = with_type_wide ? places_of(search, entry) : 0;
+    for (size_t place = 0; place < N_DIRECTORIES; place++)
+        if (for_all & BIT(place))
+            collect(search, place, entry, kind, /* type_wide= */ true);
+
+    if (search->found.n > first)
+        qsort(search->found.items + first, search->found.n - first, sizeof(DropIn), compare_filenames);
+    map_done(&search->seen);
+}
+
+static void find_replacement(Search *search, const char *name, const char *type) {
+    _cleanup_free_ char *unit = text_join(name, ".", type, NULL);
+    uintptr_t places = places_of(search, unit) & (BIT(N_BEFORE_OURS) - 1);
+
+    if (places == 0)
+        return;
+    search->found.replacement = text_join(unit_directories[__builtin_ctzl(places)], "/", unit, NULL);
+
+    _cleanup_free_ char *path = path_below(search->root, search->found.replacement);
+    search->found.masked = is_mask(path);
+}
+
+static UnitDropIns find(const DropIns *index, const char *name, const char *type, bool everything) {
+    Search search = {.index = index, .root = index ? index->root : ""};
+
+    for (size_t place = 0; !index && place < N_DIRECTORIES; place++) {
+        search.fds[place] = open(unit_directories[place], O_PATH | O_DIRECTORY | O_CLOEXEC);
+        if (search.fds[place] < 0)
+            exit_if_host_failed(errno, unit_directories[place]);
+    }
+
+    FOREACH_ARRAY(kind, kinds, ELEMENTSOF(kinds))
+        find_kind(&search, name, type, kind, everything);
+    if (everything)
+        find_replacement(&search, name, type);
+
+    for (size_t place = 0; !index && place < N_DIRECTORIES; place++)
+        closep(&search.fds[place]);
+    return search.found;
+}
+
+UnitDropIns drop_ins_find(const DropIns *index, const char *name, const char *type) {
+    return find(index, name, type, /* everything= */ true);
+}
+
+void unit_drop_ins_done(UnitDropIns *found) {
+    FOREACH_ARRAY(item, found->items, found->n)
+        free(item->path);
+    free(found->items);
+    free(found->replacement);
+    *found = (UnitDropIns){};
+}
+
+bool job_has_settings(const Job *job, const DropIns *index) {
+    if (job->settings)
+        return true;
+    if (index && index->n_paths == 0)
+        return false;
+
+    _cleanup_(unit_drop_ins_done) UnitDropIns found = find(index, job->name, "service", /* everything= */ false);
+    return found.n > 0;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+/* Reads unit files and drop-ins, by systemd.syntax(7). */
+
+#include "systemd/drop-ins.h"
+
+typedef struct UnitEntry {
+    char *section; /* without brackets; empty above the first */
+    char *key;
+    char *value; /* NULL for a line without "=", which systemd ignores; `key` is then the line */
+    char *path;
+    unsigned line; /* on which it starts; 0 for a link in UNIT.wants and the like */
+    bool type_wide;
+} UnitEntry;
+
+typedef struct UnitEntries {
+    UnitEntry *items;
+    size_t n;
+} UnitEntries;
+
+void unit_entries_done(UnitEntries *entries);
+
+/* Appends. `path` is only noted. */
+void unit_entries_parse(UnitEntries *entries, const char *text, const char *path);
+/* Appends what all the drop-ins say, a link as Wants=UNIT or the like. Goes on past a file that it cannot read, and
+ * returns the first such error. */
+int unit_entries_read(UnitEntries *entries, const UnitDropIns *drop_ins);
+
+/* The last assignment of that key, or NULL. */
+const UnitEntry *unit_entries_last(const UnitEntries *entries, const char *section, const char *key);
