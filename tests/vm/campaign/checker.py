@@ -13,9 +13,9 @@ from .plan import HOME_ZONE
 
 CORRECTION = 3 * 3600
 # "edited" has these slots under both of its schedules.
-PERIODS = {"fixed": 60, "edited": 120, "slow": 120, "slow-confined": 240, "persistent": 180, "persistent-confined": 300}
+PERIODS = {"fixed": 60, "edited": 120, "slow": 120, "slow-confined": 180, "persistent": 180, "persistent-confined": 300}
 # How long the jobs run that outlast their next slot.
-DURATIONS = {"slow": 150, "slow-confined": 270}
+DURATIONS = {"slow": 150, "slow-confined": 200}
 # How long a firing may take to reach the job's first command.
 FIRING = 3
 ON_TIME = 60 + FIRING

@@ -13,7 +13,7 @@ $1 root probe edited; : $2
 CRON_OVERLAP=skip
 @every 2m root probe slow; sleep 150; probe slow-end
 # crontimer: PrivateTmp=yes
-*/4 * * * * root probe slow-confined; sleep 270; probe slow-confined-end
+*/3 * * * * root probe slow-confined; sleep 200; probe slow-confined-end
 PERSISTENT=yes
 */3 * * * * root probe persistent
 # name: drop-in

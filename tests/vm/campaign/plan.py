@@ -43,7 +43,7 @@ class Planner:
                 self._end_boot(self._decks.draw(BETWEEN_BOOTS))
             else:
                 self._add_fault(self._decks.draw(WITHIN_BOOT))
-        self._do("sleep 550", "shut_down")
+        self._do("sleep 370", "shut_down")
         return self.boots
 
     def _do(self, *commands: str) -> None:
