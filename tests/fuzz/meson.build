@@ -1,6 +1,6 @@
 libfuzzer = get_option('fuzzing') ? ['-fsanitize=fuzzer'] : []
 
-foreach target : ['anacrontab', 'crontab', 'duration', 'job', 'ledger', 'round-trip']
+foreach target : ['anacrontab', 'crontab', 'duration', 'except', 'job', 'ledger', 'round-trip']
   program = executable(
     'fuzz-' + target,
     ['fuzz-' + target + '.c', get_option('fuzzing') ? [] : 'replay.c'],
