@@ -89,7 +89,7 @@ differently, and pauses those that cronie never ran.
 
 %install
 %meson_install
-install -D -p -m 0644 -t %{buildroot}%{_docdir}/crontimer docs/*.md
+(cd docs && find . -name "*.md" -exec install -D -p -m 0644 {} %{buildroot}%{_docdir}/crontimer/{} \;)
 
 # As links in /etc, which Alias= would make, these names could not be masked.
 ln -s crontimer.service %{buildroot}%{_unitdir}/cron.service

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* Where crontimer keeps its own files. docs/state.md describes them. */
+/* Where crontimer keeps its own files. docs/internals/state.md describes them. */
 
 #define GENERATOR_DIR "/run/systemd/generator"
 /* In GENERATOR_DIR. A path unit misses edits made during a reload, so this has `apply` look once more after each. */

@@ -2,7 +2,7 @@
 #pragma once
 
 /* A job's memory: which slots are used up, what is running, and how the last run went. This file holds the record and
- * its text; ledger-file.h keeps it on disk. docs/state.md describes the format. */
+ * its text; ledger-file.h keeps it on disk. docs/internals/state.md describes the format. */
 
 #include <systemd/sd-id128.h>
 
