@@ -7,6 +7,7 @@ shared_sources += files(
   'fs.c',
   'log.c',
   'map.c',
+  'process.c',
   'strv.c',
   'text.c',
   'users.c',

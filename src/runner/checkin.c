@@ -9,11 +9,11 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "config.h"
 #include "runner/checkin.h"
-#include "runner/process.h"
 
 pid_t checkin_start(const StoredJob *stored, const Account *account, char *const *environment, int64_t usual_seconds,
                     int *ret_outcome) {

@@ -7,10 +7,10 @@
 
 #include "base/alloc.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "runner/mailer.h"
-#include "runner/process.h"
 
 /* Long enough for a large mail over a slow line. */
 #define MAILER_PATIENCE (SEC_PER_HOUR * USEC_PER_SEC)

@@ -11,7 +11,6 @@ runner_sources = files(
   'mailer.c',
   'message.c',
   'output.c',
-  'process.c',
   'scope.c',
   'session.c',
   'shell.c',

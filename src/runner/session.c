@@ -7,9 +7,9 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/strv.h"
 #include "base/text.h"
-#include "runner/process.h"
 #include "runner/session.h"
 
 #define OWN_RULES "crontimer"

@@ -10,10 +10,10 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "crontab/command.h"
-#include "runner/process.h"
 #include "runner/shell.h"
 
 /* The pipe is made to hold all of it, so that nobody has to feed a job that may never read. */

@@ -12,10 +12,10 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "runner/mail.h"
 #include "runner/output.h"
-#include "runner/process.h"
 #include "runner/supervision.h"
 
 /* For a child that goes on in our code: it must hold no lock, and keep no pipe from ending. */

@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/strv.h"
 #include "crontab/stamp.h"
 #include "runner/admission.h"
@@ -15,7 +16,6 @@
 #include "runner/checkin.h"
 #include "runner/environment.h"
 #include "runner/mail.h"
-#include "runner/process.h"
 #include "runner/scope.h"
 #include "runner/shell.h"
 #include "runner/supervisor.h"
@@ -60,6 +60,8 @@ static void record_end(Supervision *s) {
 
     ledger_file_begin(file);
     ledger_end_run(&file->ledger, &s->run, moment_now());
+    if (s->run.result == RESULT_SUCCESS && trigger_has_slot(s->run.trigger))
+        ledger_note_success(&file->ledger, (Window){s->firing->verdict.window_start, s->run.slot}, time_now());
     if (s->run.result == RESULT_REFUSED)
         record_skipped(file, s->job, &s->run, s->run.slot, SKIP_ACCOUNT, s->account.refusal);
     else
@@ -103,7 +105,9 @@ static void run_job(Supervision *s) {
         return;
     }
 
-    RunWindow window = {.start = s->firing->verdict.window_start, .last_success = ledger->last_success};
+    RunWindow window = {.start = s->firing->verdict.window_start,
+                        .last_success =
+                            ledger_last_success(ledger, (Window){s->firing->verdict.window_start, s->run.slot})};
     _cleanup_(strv_freep) char **environment = environment_of_run(s->job, &s->account, &s->run, window);
 
     journal_started(s->job, &s->run);

@@ -88,8 +88,8 @@ static int routine_priority(const Job *job) {
 }
 
 static char *describe_run(const Job *job, const Run *run) {
-    if (run->trigger == TRIGGER_MANUAL)
-        return xasprintf("Manual run of %s", job->name);
+    if (!trigger_has_slot(run->trigger))
+        return xasprintf("%s run of %s", run->trigger == TRIGGER_MANUAL ? "Manual" : "Chained", job->name);
     return xasprintf("%s of %s for %s",
                      run->trigger == TRIGGER_CATCH_UP ? "Catch-up run"
                      : run->trigger == TRIGGER_REPEAT ? "Repeat"
@@ -148,9 +148,10 @@ void journal_retry(const Job *job, const Run *run, unsigned try, time_t delay) {
 }
 
 static int skip_priority(const Job *job, Skip reason) {
-    if (reason == SKIP_ACCOUNT)
+    if (reason == SKIP_ACCOUNT || reason == SKIP_DEPENDENCY)
         return LOG_ERR;
-    if (reason == SKIP_NOT_DUE || reason == SKIP_PAUSED || reason == SKIP_STOPPED || reason == SKIP_DOWNTIME)
+    if (reason == SKIP_NOT_DUE || reason == SKIP_PAUSED || reason == SKIP_STOPPED || reason == SKIP_DOWNTIME ||
+        reason == SKIP_CONDITION)
         return routine_priority(job);
     return LOG_WARNING;
 }

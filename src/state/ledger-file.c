@@ -3,20 +3,23 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/paths.h"
+#include "base/process.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "state/disk.h"
 #include "state/ledger-file.h"
-#include "state/store.h"
 
 /* Room for more open runs than a host can have processes for. */
 #define LEDGER_SIZE_MAX (16U << 20)
 #define UNSAVED_MARKER RUNTIME_DIR "/unsaved"
+#define SAVING_MARKER RUNTIME_DIR "/saving"
 #define PID_RANGE ((off_t)1 << 23)
 
 static int set_lock(int fd, short type, off_t start, off_t length) {
@@ -37,34 +40,44 @@ static off_t presence_base(Presence presence) {
     return PID_RANGE * (presence + 1);
 }
 
-static int open_persistent(const char *name) {
-    _cleanup_free_ char *path = xasprintf(LEDGER_DIR "/%s", name);
+/* Beside their presence, supervisors that can read the present format hold a lock here. */
+#define MODERN_BASE presence_base(N_PRESENCES)
+#define CLAIM_BASE (MODERN_BASE + PID_RANGE)
 
-    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (fd >= 0 || errno != ENOENT)
-        return fd < 0 ? -errno : fd;
+static bool is_locked(const LedgerFile *file, off_t place) {
+    return find_lock(file->runtime_fd, place, place + 1) >= 0;
+}
 
-    (void)mkdir(STATE_DIR, 0755);
-    _cleanup_close_ int directory = open_directory(LEDGER_DIR, 0700);
-    if (directory < 0)
-        return directory;
-    fd = openat(directory, name, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
-    if (fd < 0)
-        return -errno;
-    (void)fsync(directory);
-    return fd;
+static bool has_supervisor(const LedgerFile *file, const Run *run) {
+    for (Presence presence = 0; presence < N_PRESENCES; presence++)
+        if (is_locked(file, presence_base(presence) + run->pid))
+            return true;
+    return false;
+}
+
+static bool has_leader(const Run *run) {
+    Process leader;
+
+    return run->leader > 1 && process_read(run->leader, &leader) >= 0 && leader.birth == run->leader_birth &&
+           leader.state != 'Z';
+}
+
+static int open_ledger_at(const char *root, const char *directory, const char *name, int flags) {
+    _cleanup_free_ char *below = path_below(root, directory), *path = xasprintf("%s/%s", below, name);
+    int fd = open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
+
+    return fd < 0 ? -errno : fd;
 }
 
 int ledger_file_open(LedgerFile *file, const char *name) {
-    _cleanup_free_ char *path = xasprintf(RUNTIME_LEDGER_DIR "/%s", name);
-
     *file = LEDGER_FILE_CLOSED;
     file->name = name;
-    file->runtime_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+    file->runtime_fd = open_ledger_at(NULL, RUNTIME_LEDGER_DIR, name, O_RDWR | O_CREAT);
     if (file->runtime_fd < 0)
-        return log_errno(errno, "Cannot open %s", path);
+        return log_errno(file->runtime_fd, "Cannot open %s/%s", RUNTIME_LEDGER_DIR, name);
 
-    file->persistent_fd = open_persistent(name); /* a failure is reported when there is something to write */
+    /* Creating it could stall, and is left to the first write. */
+    file->persistent_fd = open_ledger_at(NULL, LEDGER_DIR, name, O_RDWR);
     return 0;
 }
 
@@ -82,10 +95,9 @@ static int read_ledger(int fd, Ledger *ret) {
 }
 
 static int read_ledger_at(const char *root, const char *directory, const char *name, Ledger *ret) {
-    _cleanup_free_ char *below = path_below(root, directory), *path = xasprintf("%s/%s", below, name);
-    _cleanup_close_ int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    _cleanup_close_ int fd = open_ledger_at(root, directory, name, O_RDONLY);
 
-    return fd < 0 ? -errno : read_ledger(fd, ret);
+    return fd < 0 ? fd : read_ledger(fd, ret);
 }
 
 void ledger_file_begin(LedgerFile *file) {
@@ -109,69 +121,124 @@ void ledger_file_begin(LedgerFile *file) {
                     LEDGER_DIR);
 }
 
-/* `fd` may be the error from opening the file. */
-static int write_ledger(int fd, const Ledger *ledger, bool durable) {
-    _cleanup_(buffer_done) Buffer text = {};
+/* A run that began before an upgrade writes the ledger once more at its end. If it could not read it first, it would
+ * put back the slots as they were at its start. */
+static unsigned version_to_write(const LedgerFile *file) {
+    if (file->ledger.version == 1)
+        FOREACH_ARRAY(run, file->ledger.open, file->ledger.n_open)
+            if (has_supervisor(file, run) && !is_locked(file, MODERN_BASE + run->pid))
+                return 1;
+    return LEDGER_VERSION;
+}
 
-    if (fd < 0)
-        return fd;
+static int write_text(int fd, const Buffer *text) {
+    ssize_t n = pwrite(fd, text->data, text->size, 0);
 
-    /* Padding keeps the file's size, so that a sync has no metadata to write. */
-    ledger_format(ledger, &text);
-    buffer_printf(&text, "%*s\n", (int)(511 - text.size % 512), "");
+    return n < 0 ? -errno : (size_t)n < text->size ? -ENOSPC : 0;
+}
 
-    ssize_t n = pwrite(fd, text.data, text.size, 0);
-    if (n < 0 || (durable && fdatasync(fd) < 0))
-        return -errno;
-    return (size_t)n < text.size ? -ENOSPC : 0;
+typedef struct Copy {
+    int fd; /* negative if it is not open yet */
+    const char *name;
+    Buffer text;
+} Copy;
+
+static int write_copy(const void *argument) {
+    const Copy *copy = argument;
+    _cleanup_close_ int directory = -1, created = -1;
+
+    if (copy->fd < 0) {
+        (void)mkdir(STATE_DIR, 0755);
+        directory = open_directory(LEDGER_DIR, 0700);
+        created = directory < 0 ? directory : open_ledger_at(NULL, LEDGER_DIR, copy->name, O_RDWR | O_CREAT);
+        if (created < 0)
+            return created;
+    }
+
+    int fd = MAX(copy->fd, created), r = write_text(fd, &copy->text);
+    return r >= 0 && (fdatasync(fd) < 0 || (directory >= 0 && fsync(directory) < 0)) ? -errno : r;
 }
 
 static void mark_unsaved(void) {
     _cleanup_close_ int fd = open(UNSAVED_MARKER, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 }
 
-void ledger_file_commit(LedgerFile *file, bool durable) {
-    int r = write_ledger(file->runtime_fd, &file->ledger, /* durable= */ false);
-    if (r < 0)
-        log_warning_errno(r, "Cannot write the ledger of %s to %s", file->name, RUNTIME_LEDGER_DIR);
+static void save(const LedgerFile *file, const Buffer *text) {
+    _cleanup_free_ char *name = file->persistent_fd < 0 ? ledger_file_current_name(file) : NULL;
 
-    r = write_ledger(file->persistent_fd, &file->ledger, durable);
+    int r = disk_write(write_copy, &(Copy){file->persistent_fd, name, *text}, file->persistent_fd);
     if (r < 0) {
         log_warning_errno(r, "The ledger of %s lasts only until the next boot: cannot write to %s", file->name,
                           LEDGER_DIR);
         mark_unsaved();
     }
+}
+
+void ledger_file_commit(LedgerFile *file, Saving saving) {
+    _cleanup_(buffer_done) Buffer text = {};
+
+    file->ledger.version = version_to_write(file);
+    /* Padding keeps the file's size, so that a sync has no metadata to write, and a full disk does no harm. */
+    ledger_format(&file->ledger, &text);
+    buffer_printf(&text, "%*s\n", (int)(511 - text.size % 512), "");
+
+    int r = write_text(file->runtime_fd, &text);
+    if (r < 0)
+        log_warning_errno(r, "Cannot write the ledger of %s to %s", file->name, RUNTIME_LEDGER_DIR);
+
+    if (saving == SAVE_NOW || r < 0)
+        save(file, &text);
+    else if (saving == SAVE_LATER)
+        mark_unsaved();
     ledger_file_unlock(file);
 }
 
-static int save_if_behind(const char *name) {
-    _cleanup_(ledger_file_close) LedgerFile file = LEDGER_FILE_CLOSED;
-    _cleanup_(buffer_done) Buffer current = {}, saved = {};
-    _cleanup_(ledger_done) Ledger on_disk = {};
+static int read_text(int fd, Buffer *text) {
+    int r = set_lock(fd, F_RDLCK, 0, 1);
 
-    if (ledger_file_open(&file, name) < 0 || set_lock(file.runtime_fd, F_WRLCK, 0, 1) < 0 ||
-        read_ledger(file.runtime_fd, &file.ledger) < 0)
-        return 0;
-
-    (void)read_ledger(file.persistent_fd, &on_disk);
-    ledger_format(&file.ledger, &current);
-    ledger_format(&on_disk, &saved);
-    return streq(current.data, saved.data) ? 0 : write_ledger(file.persistent_fd, &file.ledger, /* durable= */ true);
+    if (r >= 0)
+        r = lseek(fd, 0, SEEK_SET) < 0 ? -errno : read_all(fd, LEDGER_SIZE_MAX, text);
+    (void)set_lock(fd, F_UNLCK, 0, 1);
+    return r;
 }
 
-void ledger_save_unsaved(void) {
+/* It holds no lock while it writes, since the disk may stall. So it looks again, in case a run has saved meanwhile. */
+static int save_if_behind(const char *name) {
+    _cleanup_close_ int runtime = open_ledger_at(NULL, RUNTIME_LEDGER_DIR, name, O_RDONLY);
+
+    for (;;) {
+        _cleanup_close_ int fd = open_ledger_at(NULL, LEDGER_DIR, name, O_RDWR);
+        _cleanup_(buffer_done) Buffer current = {}, saved = {};
+
+        if (read_text(runtime, &current) < 0 || !startswith(current.data, "crontimer-ledger") ||
+            (read_text(fd, &saved) >= 0 && startswith(saved.data, current.data)))
+            return 0;
+
+        int r = write_copy(&(Copy){fd, name, current});
+        if (r < 0)
+            return r;
+    }
+}
+
+/* The marker is set aside first, so that one which is made meanwhile is not lost, and goes only when all is saved. */
+static int save_all(const void *argument) {
+    _cleanup_close_ int lock = open(RUNTIME_DIR "/saving.lock", O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
     _cleanup_(strv_freep) char **names = NULL;
 
-    if (unlink(UNSAVED_MARKER) < 0)
-        return;
+    (void)argument;
+    if (flock(lock, LOCK_EX | LOCK_NB) < 0)
+        return -errno;
+    (void)rename(UNSAVED_MARKER, SAVING_MARKER);
 
-    /* No job is renamed meanwhile. */
-    _cleanup_close_ int store = store_open(/* exclusive= */ false);
     int r = list_directory(RUNTIME_LEDGER_DIR, &names);
     for (size_t i = 0; r >= 0 && names[i]; i++)
         r = save_if_behind(names[i]);
-    if (r < 0)
-        mark_unsaved();
+    return r >= 0 && unlink(SAVING_MARKER) < 0 ? -errno : r;
+}
+
+void ledger_save_unsaved(void) {
+    if (access(UNSAVED_MARKER, F_OK) >= 0 || access(SAVING_MARKER, F_OK) >= 0)
+        (void)disk_write(save_all, /* argument= */ NULL, /* fd= */ -1);
 }
 
 void ledger_file_unlock(LedgerFile *file) {
@@ -179,11 +246,12 @@ void ledger_file_unlock(LedgerFile *file) {
 }
 
 void ledger_file_leave(LedgerFile *file) {
-    (void)set_lock(file->runtime_fd, F_UNLCK, PID_RANGE, 0);
+    (void)set_lock(file->runtime_fd, F_UNLCK, PID_RANGE, PID_RANGE * (N_PRESENCES + 1));
 }
 
 int ledger_file_enter(LedgerFile *file, Presence presence) {
     ledger_file_leave(file);
+    (void)set_lock(file->runtime_fd, F_WRLCK, MODERN_BASE + getpid(), 1);
     return set_lock(file->runtime_fd, F_WRLCK, presence_base(presence) + getpid(), 1);
 }
 
@@ -200,14 +268,24 @@ unsigned ledger_file_signal(const LedgerFile *file, Presence presence, int signa
         start = found + 1;
         n++;
     }
+
+    FOREACH_ARRAY(run, file->ledger.open, presence == PRESENCE_RUNNING ? file->ledger.n_open : 0)
+        if (run->pid != getpid() && !has_supervisor(file, run) && has_leader(run)) {
+            if (signal != 0)
+                (void)kill(-run->leader, SIGTERM);
+            n++;
+        }
     return n;
 }
 
-bool ledger_file_is_alive(const LedgerFile *file, pid_t pid) {
-    for (Presence presence = 0; presence < N_PRESENCES; presence++)
-        if (find_lock(file->runtime_fd, presence_base(presence) + pid, presence_base(presence) + pid + 1) >= 0)
-            return true;
-    return false;
+bool ledger_file_is_alive(const LedgerFile *file, const Run *run) {
+    return has_supervisor(file, run) || has_leader(run);
+}
+
+bool ledger_file_claim(LedgerFile *file, unsigned number, bool take) {
+    struct flock lock = {.l_type = take ? F_WRLCK : F_UNLCK, .l_start = CLAIM_BASE + number, .l_len = 1};
+
+    return fcntl(file->runtime_fd, F_OFD_SETLK, &lock) >= 0;
 }
 
 char *ledger_file_current_name(const LedgerFile *file) {
@@ -218,11 +296,10 @@ char *ledger_file_current_name(const LedgerFile *file) {
 }
 
 int ledger_peek(const char *root, const char *name, Ledger *ret) {
-    _cleanup_free_ char *directory = path_below(root, RUNTIME_LEDGER_DIR), *path = xasprintf("%s/%s", directory, name);
     _cleanup_(ledger_file_close) LedgerFile file = LEDGER_FILE_CLOSED;
 
     /* The shared lock only waits out a writer, so that the record and the presences agree. */
-    file.runtime_fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    file.runtime_fd = open_ledger_at(root, RUNTIME_LEDGER_DIR, name, O_RDONLY);
     if (file.runtime_fd >= 0)
         (void)set_lock(file.runtime_fd, F_RDLCK, 0, 1);
 
@@ -233,7 +310,7 @@ int ledger_peek(const char *root, const char *name, Ledger *ret) {
         return r;
 
     FOREACH_ARRAY(run, ret->open, ret->n_open)
-        if (!ledger_file_is_alive(&file, run->pid))
+        if (!ledger_file_is_alive(&file, run))
             run->result = RESULT_INTERRUPTED;
     return 0;
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* A ledger lives in two files. The one in /var outlasts the boot. The one in /run counts while it exists, so a full or
- * read-only disk stops no job, and it carries the locks. Both are rewritten in place: a run holds them open, and so
- * follows its job through a rename. */
+/* A ledger lives in two files. The one in /var outlasts the boot. The one in /run counts while it exists, so a full,
+ * frozen or read-only disk stops no job, and it carries the locks. Both are rewritten in place: a run holds them open,
+ * and so follows its job through a rename. */
 
 #include "state/ledger.h"
 
@@ -21,8 +21,15 @@ void ledger_file_close(LedgerFile *file);
 
 /* Locks the file and reads it. A damaged record is reported, and leaves the one that was last read, if any. */
 void ledger_file_begin(LedgerFile *file);
-/* Writes and unlocks it. Failures are reported. With `durable`, the record is on disk at the return. */
-void ledger_file_commit(LedgerFile *file, bool durable);
+
+typedef enum Saving {
+    SAVE_LATER, /* by the next ledger_save_unsaved() */
+    SAVE_NOW,   /* it is on disk at the return, unless the disk fails or stalls */
+    SAVE_NEVER, /* the change means nothing after this boot */
+} Saving;
+
+/* Writes it to /run and unlocks it. Failures are reported. */
+void ledger_file_commit(LedgerFile *file, Saving saving);
 void ledger_file_unlock(LedgerFile *file);
 
 /* Brings /var up to date, if some ledger could not be written there. The caller holds no ledger's lock. */
@@ -38,13 +45,18 @@ typedef enum Presence {
 
 int ledger_file_enter(LedgerFile *file, Presence presence);
 void ledger_file_leave(LedgerFile *file);
-/* How many others have that presence. Sends them `signal`, unless it is 0. */
+/* How many others have that presence. Sends them `signal`, unless it is 0. A run whose supervisor was killed is running
+ * for as long as its leader lives, and any signal for it is a SIGTERM to the leader's process group. */
 unsigned ledger_file_signal(const LedgerFile *file, Presence presence, int signal);
-bool ledger_file_is_alive(const LedgerFile *file, pid_t pid);
+bool ledger_file_is_alive(const LedgerFile *file, const Run *run);
+
+/* Takes or gives up the right to start the job's service, which is number 0, or one of its twins. Returns false if
+ * another supervisor has it. */
+bool ledger_file_claim(LedgerFile *file, unsigned number, bool take);
 
 /* The name that the job has now. */
 char *ledger_file_current_name(const LedgerFile *file);
 
-/* For reports: writes nothing. Open runs whose supervisor is gone get RESULT_INTERRUPTED. -ENOENT if
+/* For reports: writes nothing. Open runs that are not alive get RESULT_INTERRUPTED. -ENOENT if
  * the job has no ledger. */
 int ledger_peek(const char *root, const char *name, Ledger *ret);

@@ -10,30 +10,45 @@
 #include "state/ledger.h"
 
 #define LEDGER_MAGIC "crontimer-ledger"
-#define LEDGER_VERSION 1
 #define USEC_MAX (INSTANT_MAX * USEC_PER_SEC)
 
-static void put_run(Buffer *out, const char *key, const Run *run) {
+static void put_run(Buffer *out, unsigned version, const char *key, const Run *run) {
+    Trigger trigger = version > 1 || run->trigger <= TRIGGER_REPEAT ? run->trigger : TRIGGER_MANUAL;
+    Result result = version > 1 || run->result <= RESULT_REFUSED ? run->result : RESULT_SIGNAL;
+
     buffer_printf(out, "%s %" PRIi64 " %u %s %i %" PRIi64 " %" PRIi64 " %" PRIi64 " %s %i %u\n", key,
-                  (int64_t)run->slot, run->round, trigger_to_string(run->trigger), run->pid, run->started,
-                  run->lateness, run->duration, result_to_string(run->result), run->status, run->overlaps);
+                  (int64_t)run->slot, run->round, trigger_to_string(trigger), run->pid, run->started, run->lateness,
+                  run->duration, result_to_string(result), run->status, run->overlaps);
+    if (version > 1 && run->leader != 0 && run->result == RESULT_NONE)
+        buffer_printf(out, "leader %i %" PRIu64 "\n", run->leader, run->leader_birth);
+}
+
+static void put_successes(Buffer *out, const Ledger *ledger) {
+    if (ledger->known_after != 0)
+        buffer_printf(out, "known %" PRIi64 "\n", (int64_t)ledger->known_after);
+    FOREACH_ARRAY(window, ledger->successes, ledger->n_successes)
+        buffer_printf(out, "done %" PRIi64 " %" PRIi64 "\n", (int64_t)window->after, (int64_t)window->until);
 }
 
 void ledger_format(const Ledger *ledger, Buffer *out) {
+    unsigned version = ledger->version ?: LEDGER_VERSION;
+
     buffer_printf(out,
-                  LEDGER_MAGIC " %i\nseen " SD_ID128_FORMAT_STR " %" PRIi64 " %" PRIi64 " %" PRIi64 " %" PRIi64 "\n",
-                  LEDGER_VERSION, SD_ID128_FORMAT_VAL(ledger->boot), ledger->seen.realtime, ledger->seen.monotonic,
+                  LEDGER_MAGIC " %u\nseen " SD_ID128_FORMAT_STR " %" PRIi64 " %" PRIi64 " %" PRIi64 " %" PRIi64 "\n",
+                  version, SD_ID128_FORMAT_VAL(ledger->boot), ledger->seen.realtime, ledger->seen.monotonic,
                   ledger->taken, ledger->ended);
     buffer_printf(out, "watermark %" PRIi64 " %u\n", (int64_t)ledger->watermark, ledger->steps);
     FOREACH_ARRAY(span, ledger->spans, ledger->n_spans)
         buffer_printf(out, "span %" PRIi64 " %" PRIi64 "\n", (int64_t)span->first, (int64_t)span->last);
     FOREACH_ARRAY(run, ledger->open, ledger->n_open)
-        put_run(out, "open", run);
+        put_run(out, version, "open", run);
     if (ledger->last.result != RESULT_NONE)
-        put_run(out, "last", &ledger->last);
-    if (ledger->skipped.reason != SKIP_NONE)
+        put_run(out, version, "last", &ledger->last);
+    if (ledger->skipped.reason != SKIP_NONE && (version > 1 || ledger->skipped.reason <= SKIP_ACCOUNT))
         buffer_printf(out, "skipped %" PRIi64 " %" PRIi64 " %s\n", (int64_t)ledger->skipped.first,
                       (int64_t)ledger->skipped.last, skip_to_string(ledger->skipped.reason));
+    if (version > 1)
+        put_successes(out, ledger);
     if (ledger->unreported != 0)
         buffer_printf(out, "unreported %i\n", ledger->unreported);
     buffer_printf(out, "success %" PRIi64 " %" PRIi64 "\nholdup %i\ncounts %" PRIu64 " %" PRIu64 " %" PRIu64 "\nend\n",
@@ -109,7 +124,16 @@ static void read_line(Words *words, const char *key, Ledger *ledger) {
     } else if (streq(key, "open")) {
         ARRAY_APPEND(ledger->open, ledger->n_open, (Run){});
         read_run(words, &ledger->open[ledger->n_open - 1]);
-    } else if (streq(key, "last"))
+    } else if (streq(key, "leader") && ledger->n_open > 0) {
+        ledger->open[ledger->n_open - 1].leader = next_count(words);
+        ledger->open[ledger->n_open - 1].leader_birth = (uint64_t)next_between(words, 0, USEC_MAX);
+    } else if (streq(key, "done") && ledger->n_successes < LEDGER_SUCCESSES_MAX) {
+        time_t after = next_time(words);
+
+        ARRAY_APPEND(ledger->successes, ledger->n_successes, ((Window){after, next_time(words)}));
+    } else if (streq(key, "known"))
+        ledger->known_after = next_time(words);
+    else if (streq(key, "last"))
         read_run(words, &ledger->last);
     else if (streq(key, "skipped")) {
         ledger->skipped.first = next_time(words);
@@ -130,14 +154,22 @@ static void read_line(Words *words, const char *key, Ledger *ledger) {
         words->bad = true;
 }
 
+/* Of the slots that succeeded, it knew only the latest. */
+static void migrate_version_1(Ledger *ledger) {
+    ledger->known_after = ledger->watermark;
+    if (ledger->last_success != 0)
+        ledger_note_success(ledger, (Window){ledger->last_success, ledger->last_success}, INSTANT_MAX);
+}
+
 int ledger_parse(char *text, Ledger *ret) {
     Words words = {.rest = strsep(&text, "\n")};
     _cleanup_(ledger_done) Ledger ledger = {};
 
     if (!streq(next_word(&words), LEDGER_MAGIC))
         return -EBADMSG;
-    if (next_count(&words) != LEDGER_VERSION)
-        return words.bad ? -EBADMSG : -EPROTONOSUPPORT;
+    ledger.version = (unsigned)next_count(&words);
+    if (ledger.version == 0 || ledger.version > LEDGER_VERSION)
+        return ledger.version == 0 ? -EBADMSG : -EPROTONOSUPPORT;
 
     /* The file is rewritten in place, so what follows "end" is left from a longer record. */
     while (text && !words.bad && !words.rest) {
@@ -145,6 +177,8 @@ int ledger_parse(char *text, Ledger *ret) {
 
         const char *key = next_word(&words);
         if (streq(key, "end")) {
+            if (ledger.version == 1)
+                migrate_version_1(&ledger);
             ledger_done(ret);
             *ret = TAKE_VALUE(ledger, (Ledger){});
             return 0;

@@ -6,6 +6,7 @@
 
 void ledger_done(Ledger *ledger) {
     free(ledger->open);
+    free(ledger->successes);
     *ledger = (Ledger){};
 }
 
@@ -109,10 +110,40 @@ void ledger_end_run(Ledger *ledger, const Run *run, Moment now) {
     ledger->unreported = 0;
     ledger->usual_duration =
         ledger->usual_duration == 0 ? run->duration : (3 * ledger->usual_duration + run->duration) / 4;
+}
+
+void ledger_note_success(Ledger *ledger, Window window, time_t now) {
+    Window *old = TAKE_PTR(ledger->successes);
+    size_t n_old = TAKE_VALUE(ledger->n_successes, 0), i = 0;
+
     /* Runs may end out of order. A success in the future is from a wrong clock. */
-    if (run->trigger != TRIGGER_MANUAL &&
-        (run->slot > ledger->last_success || ledger->last_success > now.realtime / USEC_PER_SEC))
-        ledger->last_success = run->slot;
+    if (window.until > ledger->last_success || ledger->last_success > now)
+        ledger->last_success = window.until;
+
+    window.after = MIN(window.after, window.until - 1);
+    for (; i < n_old && old[i].until < window.after; i++)
+        ARRAY_APPEND(ledger->successes, ledger->n_successes, old[i]);
+    for (; i < n_old && old[i].after <= window.until; i++)
+        window = (Window){MIN(window.after, old[i].after), MAX(window.until, old[i].until)};
+    ARRAY_APPEND(ledger->successes, ledger->n_successes, window);
+    for (; i < n_old; i++)
+        ARRAY_APPEND(ledger->successes, ledger->n_successes, old[i]);
+    free(old);
+
+    if (ledger->n_successes > LEDGER_SUCCESSES_MAX) {
+        ledger->known_after = MAX(ledger->known_after, ledger->successes[0].until);
+        memmove(ledger->successes, ledger->successes + 1, --ledger->n_successes * sizeof(Window));
+    }
+}
+
+time_t ledger_last_success(const Ledger *ledger, Window window) {
+    if (ledger->last_success <= window.until)
+        return ledger->last_success;
+
+    for (size_t i = ledger->n_successes; i-- > 0;)
+        if (ledger->successes[i].after < window.after)
+            return MIN(ledger->successes[i].until, window.after);
+    return 0;
 }
 
 void ledger_note_skipped(Ledger *ledger, Skipped skipped) {

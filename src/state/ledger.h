@@ -9,13 +9,23 @@
 #include "base/buffer.h"
 #include "state/run.h"
 
+#define LEDGER_VERSION 2
 #define LEDGER_SPANS_MAX 12
+/* A year of a daily job that fails every other day takes 183. */
+#define LEDGER_SUCCESSES_MAX 400
 
 typedef struct Span {
     time_t first, last;
 } Span;
 
+/* The time after `after`, up to and including `until`. A slot's window reaches back to the slot before it. */
+typedef struct Window {
+    time_t after, until;
+} Window;
+
 typedef struct Ledger {
+    unsigned version; /* of its text; 0 stands for the latest */
+
     /* The last wake, from which the next one can tell a step of the clock. */
     sd_id128_t boot;
     Moment seen;
@@ -29,6 +39,10 @@ typedef struct Ledger {
     size_t n_spans;
 
     time_t last_success;
+    Window *successes; /* the windows of the slots that succeeded, in order, and joined where they touch */
+    size_t n_successes;
+    time_t known_after; /* of slots up to here, `successes` may lack some */
+
     Run *open; /* waiting or running, oldest first */
     size_t n_open;
     Run last;        /* the last one to end */
@@ -41,6 +55,7 @@ typedef struct Ledger {
 
 void ledger_done(Ledger *ledger);
 
+/* In the ledger's `version`. Version 1 leaves out what it has no words for. */
 void ledger_format(const Ledger *ledger, Buffer *out);
 /* Changes `text`, and replaces `ret`. -EBADMSG if it is damaged, -EPROTONOSUPPORT if a later version wrote it. */
 int ledger_parse(char *text, Ledger *ret);
@@ -56,4 +71,7 @@ void ledger_put_open(Ledger *ledger, const Run *run);
 void ledger_remove_open(Ledger *ledger, pid_t pid);
 /* Moves a run from the open ones to `last`. */
 void ledger_end_run(Ledger *ledger, const Run *run, Moment now);
+void ledger_note_success(Ledger *ledger, Window window, time_t now);
+/* For CRONTIMER_LAST_SUCCESS: the latest slot that succeeded and is not after this window, or 0. */
+time_t ledger_last_success(const Ledger *ledger, Window window);
 void ledger_note_skipped(Ledger *ledger, Skipped skipped);

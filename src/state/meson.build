@@ -1,4 +1,5 @@
 shared_sources += files(
+  'disk.c',
   'hold.c',
   'journal.c',
   'ledger-file.c',

@@ -13,7 +13,7 @@ void record_interrupted(LedgerFile *file, const Job *job) {
     for (size_t i = 0; i < ledger->n_open;) {
         Run run = ledger->open[i];
 
-        if (ledger_file_is_alive(file, run.pid)) {
+        if (ledger_file_is_alive(file, &run)) {
             i++;
             continue;
         }

@@ -5,20 +5,22 @@
 
 static const char *const trigger_names[] = {
     [TRIGGER_TIMER] = "timer",   [TRIGGER_CATCH_UP] = "catch-up", [TRIGGER_BOOT] = "boot",
-    [TRIGGER_MANUAL] = "manual", [TRIGGER_REPEAT] = "repeat",
+    [TRIGGER_MANUAL] = "manual", [TRIGGER_REPEAT] = "repeat",     [TRIGGER_CHAINED] = "chained",
 };
 
 static const char *const result_names[] = {
     [RESULT_NONE] = "none",       [RESULT_SUCCESS] = "success",         [RESULT_FAILURE] = "failure",
     [RESULT_SIGNAL] = "signal",   [RESULT_TIMEOUT] = "timeout",         [RESULT_REPLACED] = "replaced",
     [RESULT_STOPPED] = "stopped", [RESULT_INTERRUPTED] = "interrupted", [RESULT_REFUSED] = "refused",
+    [RESULT_OOM] = "oom-kill",
 };
 
 static const char *const skip_names[] = {
-    [SKIP_NONE] = "none",       [SKIP_NOT_DUE] = "not-due",       [SKIP_DOWNTIME] = "downtime",
-    [SKIP_MISSED] = "missed",   [SKIP_CLOCK_STEP] = "clock-step", [SKIP_DEADLINE] = "deadline",
-    [SKIP_OVERLAP] = "overlap", [SKIP_SUPERSEDED] = "superseded", [SKIP_PAUSED] = "paused",
-    [SKIP_STOPPED] = "stopped", [SKIP_REMOVED] = "removed",       [SKIP_ACCOUNT] = "account",
+    [SKIP_NONE] = "none",           [SKIP_NOT_DUE] = "not-due",       [SKIP_DOWNTIME] = "downtime",
+    [SKIP_MISSED] = "missed",       [SKIP_CLOCK_STEP] = "clock-step", [SKIP_DEADLINE] = "deadline",
+    [SKIP_OVERLAP] = "overlap",     [SKIP_SUPERSEDED] = "superseded", [SKIP_PAUSED] = "paused",
+    [SKIP_STOPPED] = "stopped",     [SKIP_REMOVED] = "removed",       [SKIP_ACCOUNT] = "account",
+    [SKIP_CONDITION] = "condition", [SKIP_DEPENDENCY] = "dependency",
 };
 
 #define DEFINE_NAMES(prefix, type) \
@@ -51,6 +53,8 @@ const char *skip_describe(Skip skip) {
         [SKIP_STOPPED] = "cron or the job's service was stopped or masked",
         [SKIP_REMOVED] = "the job was removed",
         [SKIP_ACCOUNT] = "the job's user may not run it",
+        [SKIP_CONDITION] = "a condition of the job's service was not met",
+        [SKIP_DEPENDENCY] = "something that the job's service needs has failed",
     };
     return descriptions[skip];
 }
@@ -59,11 +63,12 @@ char *run_describe_result(const Run *run) {
     static const char *const descriptions[] = {
         [RESULT_NONE] = "is still going",
         [RESULT_SUCCESS] = "succeeded",
-        [RESULT_TIMEOUT] = "was ended by CRON_TIMEOUT",
+        [RESULT_TIMEOUT] = "was ended by its time limit",
         [RESULT_REPLACED] = "was replaced by a newer run",
         [RESULT_STOPPED] = "was stopped",
         [RESULT_INTERRUPTED] = "was interrupted",
         [RESULT_REFUSED] = "was refused for its user",
+        [RESULT_OOM] = "was killed for want of memory",
     };
 
     if (run->result == RESULT_FAILURE)
@@ -76,8 +81,8 @@ char *run_describe_result(const Run *run) {
 char *run_id(const char *job_name, const Run *run) {
     TimeText slot = format_utc(run->slot);
 
-    if (run->trigger == TRIGGER_MANUAL)
-        return xasprintf("%s@%s+manual.%i", job_name, slot.text, run->pid);
+    if (!trigger_has_slot(run->trigger))
+        return xasprintf("%s@%s+%s.%i", job_name, slot.text, trigger_to_string(run->trigger), run->pid);
     if (run->round > 0)
         return xasprintf("%s@%s+%u", job_name, slot.text, run->round);
     return xasprintf("%s@%s", job_name, slot.text);

@@ -12,7 +12,8 @@ typedef enum Trigger {
     TRIGGER_CATCH_UP,
     TRIGGER_BOOT,
     TRIGGER_MANUAL,
-    TRIGGER_REPEAT, /* run --slot */
+    TRIGGER_REPEAT,  /* run --slot */
+    TRIGGER_CHAINED, /* by the OnSuccess= or OnFailure= of another unit */
 } Trigger;
 
 typedef enum Result {
@@ -25,6 +26,7 @@ typedef enum Result {
     RESULT_STOPPED,
     RESULT_INTERRUPTED, /* the power or the runner went away */
     RESULT_REFUSED,     /* the user is unknown, or PAM said no */
+    RESULT_OOM,         /* the kernel killed it for want of memory */
 } Result;
 
 typedef enum Skip {
@@ -40,6 +42,8 @@ typedef enum Skip {
     SKIP_STOPPED,
     SKIP_REMOVED,
     SKIP_ACCOUNT,
+    SKIP_CONDITION,  /* systemd found a condition of the service false */
+    SKIP_DEPENDENCY, /* something that the service needs has failed */
 } Skip;
 
 typedef struct Run {
@@ -53,6 +57,9 @@ typedef struct Run {
     Result result;
     int status;        /* the exit code, or for RESULT_SIGNAL the signal */
     unsigned overlaps; /* earlier runs that were still going at its start */
+    /* Of a long run: the process that lasts as long as it does, even if the supervisor is killed. */
+    pid_t leader;
+    uint64_t leader_birth;
 } Run;
 
 /* Slots that were not run, from `first` to `last`. */
@@ -62,7 +69,16 @@ typedef struct Skipped {
 } Skipped;
 
 static inline bool trigger_is_scheduled(Trigger trigger) {
-    return trigger != TRIGGER_MANUAL && trigger != TRIGGER_REPEAT;
+    return trigger == TRIGGER_TIMER || trigger == TRIGGER_CATCH_UP || trigger == TRIGGER_BOOT;
+}
+
+static inline bool trigger_has_slot(Trigger trigger) {
+    return trigger != TRIGGER_MANUAL && trigger != TRIGGER_CHAINED;
+}
+
+/* What a person asks for runs even while the job is paused, or cron is stopped. */
+static inline bool trigger_obeys_holds(Trigger trigger) {
+    return trigger_is_scheduled(trigger) || trigger == TRIGGER_CHAINED;
 }
 
 /* Whether a result leaves a failed service. Being stopped or replaced was asked for. */
@@ -81,5 +97,5 @@ const char *skip_describe(Skip skip);
 /* "failed with status 3" */
 char *run_describe_result(const Run *run);
 
-/* JOB@SLOT, then "+N" for a slot that came round again, or "+manual.PID". */
+/* JOB@SLOT, then "+N" for a slot that came round again, or "+manual.PID" or "+chained.PID". */
 char *run_id(const char *job_name, const Run *run);

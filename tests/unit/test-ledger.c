@@ -50,6 +50,21 @@ TEST(version_1_loads) {
     assert_string_equal(again, version_1);
 }
 
+TEST(version_1_is_migrated_whole) {
+    _cleanup_(ledger_done) Ledger ledger = {};
+
+    assert_int_equal(parse(version_1, &ledger), 0);
+    ledger.version = 2;
+    _cleanup_free_ char *migrated = format(&ledger);
+    assert_non_null(strstr(migrated, "crontimer-ledger 2\n"));
+    assert_non_null(strstr(migrated, "\nknown 1811844900\ndone 1811840399 1811840400\n"));
+
+    assert_int_equal(parse(migrated, &ledger), 0);
+    ledger.version = 1;
+    _cleanup_free_ char *back = format(&ledger);
+    assert_string_equal(back, version_1);
+}
+
 TEST(damage_is_refused) {
     static const char *const texts[] = {
         "",
@@ -69,7 +84,7 @@ TEST(damage_is_refused) {
         _cleanup_free_ char *torn = xstrndup(version_1, n);
         assert_int_equal(parse(torn, &ledger), -EBADMSG);
     }
-    assert_int_equal(parse("crontimer-ledger 2\nanything\n", &ledger), -EPROTONOSUPPORT);
+    assert_int_equal(parse("crontimer-ledger 3\nanything\n", &ledger), -EPROTONOSUPPORT);
     assert_int_equal(parse("crontimer-ledger 1\nend\nof a longer record\n", &ledger), 0);
 }
 
@@ -112,20 +127,44 @@ TEST(too_many_spans_forget_no_slot) {
     assert_false(ledger_slot_was_taken(&ledger, 999999));
 }
 
+static void succeed(Ledger *ledger, time_t slot, time_t now) {
+    ledger_note_success(ledger, (Window){slot - 60, slot}, now);
+}
+
 TEST(last_success_only_moves_on) {
-    Moment now = {.realtime = 1000 * USEC_PER_SEC};
     _cleanup_(ledger_done) Ledger ledger = {};
 
-    ledger_end_run(&ledger, &(Run){.slot = 600, .result = RESULT_SUCCESS}, now);
-    ledger_end_run(&ledger, &(Run){.slot = 540, .result = RESULT_SUCCESS}, now);
-    ledger_end_run(&ledger, &(Run){.slot = 660, .result = RESULT_TIMEOUT}, now);
-    ledger_end_run(&ledger, &(Run){.slot = 700, .result = RESULT_SUCCESS, .trigger = TRIGGER_MANUAL}, now);
+    succeed(&ledger, 600, 1000);
+    succeed(&ledger, 540, 1000);
     assert_int_equal(ledger.last_success, 600);
-    assert_int_equal(ledger.n_failures, 1);
+    assert_int_equal(ledger.n_successes, 1);
+}
 
-    ledger.last_success = 5000; /* from a wrong clock */
-    ledger_end_run(&ledger, &(Run){.slot = 720, .result = RESULT_SUCCESS}, now);
+TEST(last_success_is_never_after_the_window) {
+    _cleanup_(ledger_done) Ledger ledger = {};
+
+    succeed(&ledger, 540, 541);
+    succeed(&ledger, 600, 601);
+    succeed(&ledger, 6000000, 6000001); /* under a wrong clock */
+    assert_int_equal(ledger_last_success(&ledger, (Window){660, 720}), 600);
+    assert_int_equal(ledger_last_success(&ledger, (Window){540, 600}), 540);
+    assert_int_equal(ledger_last_success(&ledger, (Window){480, 540}), 0);
+
+    succeed(&ledger, 720, 721);
     assert_int_equal(ledger.last_success, 720);
+}
+
+TEST(the_oldest_successes_are_forgotten_and_known_to_be) {
+    _cleanup_(ledger_done) Ledger ledger = {};
+
+    for (time_t i = 1; i <= LEDGER_SUCCESSES_MAX + 3; i++)
+        succeed(&ledger, i * 120, INSTANT_MAX);
+    assert_int_equal(ledger.n_successes, LEDGER_SUCCESSES_MAX);
+    assert_int_equal(ledger.known_after, 360);
+
+    succeed(&ledger, 540, INSTANT_MAX);
+    assert_int_equal(ledger.successes[0].after, 420);
+    assert_int_equal(ledger.successes[0].until, 600);
 }
 
 TEST(every_piled_up_run_is_kept) {
@@ -150,6 +189,9 @@ int main(void) {
         cmocka_unit_test(only_a_slot_that_was_taken_gets_a_round),
         cmocka_unit_test(too_many_spans_forget_no_slot),
         cmocka_unit_test(last_success_only_moves_on),
+        cmocka_unit_test(last_success_is_never_after_the_window),
+        cmocka_unit_test(the_oldest_successes_are_forgotten_and_known_to_be),
+        cmocka_unit_test(version_1_is_migrated_whole),
         cmocka_unit_test(every_piled_up_run_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

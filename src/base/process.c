@@ -4,12 +4,59 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
+#include "base/fs.h"
 #include "base/log.h"
-#include "runner/process.h"
+#include "base/process.h"
+#include "base/strv.h"
 
 #define ARRANGED_MAX 8
+/* A PID that is reused during the walk could close a circle. */
+#define ANCESTORS_MAX 4096
+
+int process_read(pid_t pid, Process *ret) {
+    _cleanup_free_ char *path = xasprintf("/proc/%i/stat", pid);
+    _cleanup_(buffer_done) Buffer text = {};
+
+    /* "PID (NAME) STATE PARENT ...", where the name may hold anything. */
+    const char *field = read_file_at(AT_FDCWD, path, READ_CHUNK, &text) < 0 ? NULL : strrchr(text.data, ')');
+    if (!field || strlen(field) < strlen(") S 1"))
+        return -ESRCH;
+
+    *ret = (Process){.pid = pid, .state = field[2], .parent = (pid_t)strtol(field + strlen(") S "), NULL, 10)};
+    for (int number = 2; field && number < 22; number++)
+        field = strchr(field + 1, ' ');
+    ret->birth = field ? strtoull(field, NULL, 10) : 0;
+    return 0;
+}
+
+bool process_descends_from(pid_t pid, pid_t ancestor) {
+    Process process = {.parent = pid};
+
+    for (int depth = 0; depth < ANCESTORS_MAX && process.parent > 1 && process_read(process.parent, &process) >= 0;
+         depth++)
+        if (process.parent == ancestor)
+            return true;
+    return false;
+}
+
+void close_inherited(const int *keep, size_t n_keep) {
+    _cleanup_(strv_freep) char **names = NULL;
+
+    (void)list_directory("/proc/self/fd", &names);
+    STRV_FOREACH(name, names) {
+        int fd = (int)strtol(*name, NULL, 10), type = 0;
+        bool kept = fd <= STDERR_FILENO;
+
+        FOREACH_ARRAY(other, keep, n_keep)
+            kept |= *other == fd;
+        if (!kept && (getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) < 0 || type != SOCK_DGRAM))
+            (void)close(fd);
+    }
+}
 
 int signals_open(const int *signals) {
     sigset_t set;

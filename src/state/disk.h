@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+/* Writing to /var without depending on it. A write to a frozen file system sleeps until the thaw, and not even SIGKILL
+ * ends it. So a child makes the write, and is left behind if it stalls. */
+
+typedef int DiskWork(const void *argument);
+
+/* Returns what `work` does, which is 0 or a negative errno. -ETIMEDOUT after two seconds of waiting for the disk, and
+ * -EBUSY at once while any earlier work is still stalled, so that such children do not pile up. Work that has timed out
+ * may yet be done later. Of the caller's descriptors the child has only `fd`, which may be -1. */
+int disk_write(DiskWork *work, const void *argument, int fd);
