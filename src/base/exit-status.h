@@ -8,4 +8,7 @@
 #define EXIT_PROBLEMS 1
 #define EXIT_USAGE 2
 
+/* These log the message, and give the exit status. */
 #define usage_error(...) (log_error(__VA_ARGS__), EXIT_USAGE)
+#define command_error(...) (log_error(__VA_ARGS__), EXIT_FAILURE)
+#define command_errno(error, ...) ((void)log_errno(error, __VA_ARGS__), EXIT_FAILURE)

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/exit-status.h"
 #include "base/fs.h"
-#include "base/log.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "cli/input.h"
@@ -55,10 +55,8 @@ int input_file(Host *host, const char *path, const char *format_name) {
     /* One byte past the limit is enough for the parser to refuse it. */
     _cleanup_close_ int fd = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     int r = fd < 0 ? -errno : read_all(fd, CRONTAB_SIZE_MAX + READ_CHUNK, &content);
-    if (r < 0 && r != -EFBIG) {
-        (void)log_errno(r, "Cannot read %s", path);
-        return EXIT_PROBLEMS;
-    }
+    if (r < 0 && r != -EFBIG)
+        return command_errno(r, "Cannot read %s", path);
 
     _cleanup_free_ char *known_as = piped ? xstrdup("stdin") : host_path(host, path);
     bool in_spool = startswith(known_as, dialect_spool_directory(host->dialect));

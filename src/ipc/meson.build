@@ -1,4 +1,5 @@
 shared_sources += files(
+  'caller.c',
   'frame.c',
   'request.c',
 )

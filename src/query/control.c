@@ -4,97 +4,50 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/exit-status.h"
 #include "base/fs.h"
-#include "base/log.h"
 #include "ipc/request.h"
 #include "query/control.h"
 #include "state/hold.h"
 #include "state/journal.h"
 #include "state/ledger-file.h"
+#include "state/pause.h"
 
 #define PAUSE_LOCK REQUEST_DIR "/pause.lock"
 
 /* Each run has a supervisor that is root's, and so outside the user's limits. */
 #define USER_RUNS_MAX 8
 
-/* Who paused a job: the owner of its marker, which follows the job through a rename. */
-
-typedef enum Pauser {
-    PAUSER_NONE,
-    PAUSER_USER,
-    PAUSER_ROOT,
-} Pauser;
-
-static const char *const marker_directories[] = {PAUSED_DIR, RUNTIME_PAUSED_DIR};
-
-/* Not allocated: a new marker is root's until it is signed, so nothing may end the process in between. */
-typedef struct MarkerPath {
-    char text[PATH_MAX];
-} MarkerPath;
-
-static MarkerPath marker_path(const char *directory, const char *name) {
-    MarkerPath path;
-
-    (void)snprintf(path.text, sizeof path.text, "%s/%s", directory, name);
-    return path;
-}
-
-static Pauser pause_set_by(const char *name) {
-    Pauser pauser = PAUSER_NONE;
-
-    FOREACH_ARRAY(directory, marker_directories, ELEMENTSOF(marker_directories)) {
-        MarkerPath path = marker_path(*directory, name);
-        struct stat st;
-
-        if (lstat(path.text, &st) >= 0)
-            pauser = MAX(pauser, st.st_uid == 0 ? PAUSER_ROOT : PAUSER_USER);
-        else
-            exit_if_host_failed(errno, path.text);
-    }
-    return pauser;
-}
-
-static int sign_marker(const char *name, uid_t uid) {
-    int r = 0;
-
-    /* On a read-only disk, root's marker in /run outranks a user's in /var. */
-    FOREACH_ARRAY(directory, marker_directories, ELEMENTSOF(marker_directories))
-        if (lchown(marker_path(*directory, name).text, uid, (gid_t)-1) < 0 && errno != ENOENT && errno != EROFS)
-            r = log_errno(errno, "Cannot note who paused %s", name);
-    return r;
-}
-
 static int pause_job(const Viewer *viewer, const Job *job) {
     Pauser before = pause_set_by(job->name);
 
     if (before == PAUSER_ROOT || (before == PAUSER_USER && viewer->name)) {
         log_info("%s is paused already.", job->name);
-        return 0;
+        return EXIT_SUCCESS;
     }
-    if (pause_set(job->name) < 0 || sign_marker(job->name, viewer->uid) < 0)
-        return -EIO;
+    if (pause_set(job->name) < 0 || pause_sign(job->name, viewer->uid) < 0)
+        return EXIT_FAILURE;
 
     journal_paused(job, /* paused= */ true, viewer->name ?: "root");
     log_info("Paused %s.", job->name);
-    return 0;
+    return EXIT_SUCCESS;
 }
 
 static int resume_job(const Viewer *viewer, const Job *job) {
     Pauser before = pause_set_by(job->name);
 
     if (before == PAUSER_ROOT && viewer->name)
-        return log_failure(EPERM, "root paused %s, so only root can resume it.", job->name);
+        return command_error("root paused %s, so only root can resume it.", job->name);
     if (before != PAUSER_NONE) {
         if (pause_clear(job->name) < 0)
-            return -EIO;
+            return EXIT_FAILURE;
         journal_paused(job, /* paused= */ false, viewer->name ?: "root");
     }
-    if (pause_is_set(NULL, PAUSE_ALL))
-        return log_failure(EBUSY, "%s stays paused with all other jobs, until root runs crontimer resume --all.",
-                           job->name);
+    if (pause_is_set(PAUSE_ALL))
+        return command_error("%s stays paused with all other jobs, until root runs crontimer resume --all.", job->name);
 
     log_info(before == PAUSER_NONE ? "%s is not paused." : "Resumed %s.", job->name);
-    return 0;
+    return EXIT_SUCCESS;
 }
 
 static int change_jobs(const Viewer *viewer, const Query *query, int (*change)(const Viewer *, const Job *)) {
@@ -107,20 +60,18 @@ static int change_jobs(const Viewer *viewer, const Query *query, int (*change)(c
 
     /* So that a user's change cannot come between root's look at a marker and its change. */
     _cleanup_close_ int lock = open(PAUSE_LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (lock < 0 || TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) < 0) {
-        (void)log_errno(errno, "Cannot lock %s", PAUSE_LOCK);
-        return EXIT_FAILURE;
-    }
+    if (lock < 0 || TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) < 0)
+        return command_errno(errno, "Cannot lock %s", PAUSE_LOCK);
 
     if (!(query->flags & QUERY_ALL)) {
         status = visible_jobs_find_own(&visible, viewer, query->job, &job);
-        return status == EXIT_SUCCESS && change(viewer, job) < 0 ? EXIT_FAILURE : status;
+        return status == EXIT_SUCCESS ? change(viewer, job) : status;
     }
 
     size_t n = 0;
     FOREACH_ARRAY(each, visible.jobs, visible.n_jobs)
         if (viewer_owns(viewer, &(*each)->source)) {
-            status = change(viewer, *each) < 0 ? EXIT_FAILURE : status;
+            status = change(viewer, *each) ?: status;
             n++;
         }
     if (n == 0)
@@ -148,7 +99,7 @@ int answer_pause(const Viewer *viewer, const Query *query, Answer *answer) {
 static int resume_host(const Viewer *viewer) {
     _cleanup_(visible_jobs_done) VisibleJobs visible = VISIBLE_JOBS_EMPTY;
 
-    if (!pause_is_set(NULL, PAUSE_ALL))
+    if (!pause_is_set(PAUSE_ALL))
         log_info("There is no pause of all jobs.");
     else if (pause_clear(PAUSE_ALL) < 0)
         return EXIT_FAILURE;
@@ -159,7 +110,7 @@ static int resume_host(const Viewer *viewer) {
 
     (void)visible_jobs_load(&visible, viewer, JOBS_TO_READ, /* wanted= */ NULL);
     FOREACH_ARRAY(job, visible.jobs, visible.n_jobs)
-        if (pause_is_set(NULL, (*job)->name))
+        if (pause_is_set((*job)->name))
             log_info("%s has a pause of its own, and keeps it.", (*job)->name);
     return EXIT_SUCCESS;
 }
@@ -197,14 +148,14 @@ static int check_user_may_run(const Job *job) {
     unsigned going = 0;
 
     if (hold_on_job(job->name) == SKIP_STOPPED)
-        return log_failure(EPERM, "Cron is stopped, so only root can run %s.", job->name);
-    if (pause_is_set(NULL, PAUSE_ALL) || pause_set_by(job->name) == PAUSER_ROOT)
-        return log_failure(EPERM, "root paused %s, so only root can run it.", job->name);
+        return command_error("Cron is stopped, so only root can run %s.", job->name);
+    if (pause_is_set(PAUSE_ALL) || pause_set_by(job->name) == PAUSER_ROOT)
+        return command_error("root paused %s, so only root can run it.", job->name);
 
     (void)ledger_peek(NULL, job->name, &ledger);
     FOREACH_ARRAY(run, ledger.open, ledger.n_open)
         going += run->result == RESULT_NONE;
-    return going < USER_RUNS_MAX ? 0 : log_failure(EBUSY, "%s has %u runs under way already.", job->name, going);
+    return going < USER_RUNS_MAX ? EXIT_SUCCESS : command_error("%s has %u runs under way already.", job->name, going);
 }
 
 int answer_run(const Viewer *viewer, const Query *query, Answer *answer) {
@@ -222,7 +173,7 @@ int answer_run(const Viewer *viewer, const Query *query, Answer *answer) {
         return status;
 
     closep(&visible.store_fd); /* the wait for the runner must not hold up `apply` */
-    if ((viewer->name && check_user_may_run(job) < 0) || manager_connect(&manager) < 0)
+    if ((viewer->name && check_user_may_run(job) != EXIT_SUCCESS) || manager_connect(&manager) < 0)
         return EXIT_FAILURE;
     answer->fd = request_run(manager, job->name, request);
     return answer->fd < 0 ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -6,6 +6,11 @@
 #include "crontab/diagnostic.h"
 #include "crontab/job.h"
 
+/* `break` does not leave it. */
+#define JSON_FOREACH(item, array) \
+    for (size_t item##_index = 0; item##_index < json_array_size(array); item##_index++) \
+        for (json_t *item = json_array_get(array, item##_index); item; item = NULL)
+
 /* A program calls this before it makes any value. */
 void json_setup(void);
 

@@ -17,7 +17,9 @@
 #include "schedule/words.h"
 #include "state/hold.h"
 #include "state/ledger-file.h"
+#include "state/pause.h"
 #include "systemd/manager.h"
+#include "systemd/mask.h"
 #include "systemd/unit-text.h"
 
 #define APPLY_SERVICE "crontimer-apply.service"
@@ -48,20 +50,14 @@ static void find_pauses(Overview *overview, const char *root, const Map *by_name
     }
 }
 
-/* PID 1 forgets a masked unit that nothing names, so it cannot list them. */
-static void find_masks(const char *root, const char *directory, const Map *by_name) {
-    _cleanup_free_ char *below = path_below(root, directory);
-    _cleanup_(strv_freep) char **units = NULL;
+static void find_masks(const char *root, const Map *by_name) {
+    _cleanup_(strv_freep) char **units = list_masked_units(root);
 
-    exit_if_host_failed(list_directory(below, &units), below);
     STRV_FOREACH(unit, units) {
         Standing *standing = standing_of_unit(by_name, *unit);
         const char *suffix = endswith(*unit, ".timer") ? ".timer" : endswith(*unit, ".service") ? ".service" : NULL;
-        _cleanup_free_ char *path = xasprintf("%s/%s", below, *unit);
-        struct stat st;
 
-        /* systemd takes an empty file for a mask, as it does /dev/null. */
-        if (standing && suffix && stat(path, &st) >= 0 && st.st_size == 0)
+        if (standing && suffix)
             standing->masked = suffix;
     }
 }
@@ -146,8 +142,7 @@ int overview_take(Overview *overview, const Viewer *viewer, const char *job) {
     find_pauses(overview, viewer->root, &by_name);
     closep(&visible->store_fd);
 
-    find_masks(viewer->root, "/etc/systemd/system", &by_name);
-    find_masks(viewer->root, "/run/systemd/system", &by_name);
+    find_masks(viewer->root, &by_name);
     if (!viewer->root && (visible->scheduled || access(RUNNER_PATH, X_OK) >= 0)) {
         overview->cron_masked = cron_is_masked(NULL);
         overview->cron_stopped = !cron_is_active(NULL);

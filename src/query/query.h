@@ -4,8 +4,6 @@
 /* A command is split in two. The first half answers a query for a viewer, in JSON: in this process for root, and behind
  * crontimer-user.socket for everyone else. The second half shows the answer, and needs no privilege. */
 
-#include <sys/socket.h>
-
 #include "base/exit-status.h"
 #include "base/fs.h"
 #include "base/paths.h"
@@ -13,7 +11,7 @@
 #include "query/visible-jobs.h"
 
 #define USER_SOCKET RUNTIME_DIR "/user.socket"
-#define QUERY_VERSION 1
+#define QUERY_VERSION 2
 #define QUERY_JOB_MAX 1024
 #define QUERY_COUNT_MAX 100000
 
@@ -36,9 +34,10 @@ typedef enum QueryFlag {
     QUERY_OUTPUT = 1 << 5,
 } QueryFlag;
 
-/* Goes over the socket as it is, so that root has nothing to parse. */
+/* Is the body of a frame of type QUERY_VERSION, as it is, so that root has nothing to parse. The reply's type is an
+ * exit status, and its body the JSON {"messages", "data"}. */
 typedef struct Query {
-    uint32_t version, verb, flags, count;
+    uint32_t verb, flags, count;
     int64_t slot, since, until;
     char job[QUERY_JOB_MAX]; /* as typed; empty for none */
 } Query;
@@ -57,9 +56,3 @@ static inline void answer_done(Answer *answer) {
 
 /* An answerer says what it has to say in the log, and returns an exit status. */
 typedef int Answerer(const Viewer *viewer, const Query *query, Answer *answer);
-
-/* Room for the descriptor that may come with the first byte of a reply. */
-typedef union PassedFd {
-    struct cmsghdr header;
-    char space[CMSG_SPACE(sizeof(int))];
-} PassedFd;

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/exit-status.h"
 #include "base/fs.h"
-#include "base/log.h"
 #include "base/paths.h"
 #include "base/strv.h"
 #include "base/text.h"
@@ -110,10 +110,8 @@ int visible_jobs_load(VisibleJobs *visible, const Viewer *viewer, JobsUse use, c
         return load_crontabs(visible, viewer);
 
     if (r == -ENOENT)
-        log_error("crontimer has scheduled no jobs here. See systemctl status crontimer.service.");
-    else
-        (void)log_errno(r, "Cannot read %s", JOB_STORE_DIR);
-    return EXIT_FAILURE;
+        return command_error("crontimer has scheduled no jobs here. See systemctl status crontimer.service.");
+    return command_errno(r, "Cannot read %s", JOB_STORE_DIR);
 }
 
 int visible_jobs_find(const VisibleJobs *visible, const char *text, const Job **ret) {
@@ -125,8 +123,8 @@ int visible_jobs_find_own(const VisibleJobs *visible, const Viewer *viewer, cons
 
     if (status != EXIT_SUCCESS || viewer_owns(viewer, &(*ret)->source))
         return status;
-    log_error("%s runs as you, but its line is in %s, so only root can do that.", (*ret)->name, (*ret)->source.path);
-    return EXIT_FAILURE;
+    return command_error("%s runs as you, but its line is in %s, so only root can do that.", (*ret)->name,
+                         (*ret)->source.path);
 }
 
 const Arming *visible_jobs_arming(const VisibleJobs *visible, const Job *job) {

@@ -1,47 +1,33 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <signal.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
-
+#include "spool/client.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "ipc/frame.h"
 #include "spool/backup.h"
-#include "spool/client.h"
-#include "spool/quota.h"
-#include "spool/wire.h"
 
-#define ANSWER_SECONDS_MAX 60
+#define PATIENCE (60 * USEC_PER_SEC)
 /* Longer than a stalled connection can keep its place. */
 #define PATIENCE_WHEN_BUSY (3 * USEC_PER_SEC * CONNECTION_SECONDS_MAX)
 #define FIRST_PAUSE (50 * USEC_PER_MSEC)
 #define LONGEST_PAUSE (2 * USEC_PER_SEC)
 
 static int ask_once(Operation operation, Buffer *content) {
-    static const struct sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = SPOOL_SOCKET};
-    static const struct timeval timeout = {.tv_sec = ANSWER_SECONDS_MAX};
-    _cleanup_close_ int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    uint32_t answer;
-
-    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) < 0 ||
-        setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) < 0 ||
-        connect(fd, (const struct sockaddr *)&address, sizeof address) < 0)
-        return errno == ENOENT ? -ECONNREFUSED : -errno;
+    _cleanup_(frame_done) Frame answer = {};
+    _cleanup_close_ int fd = socket_connect(SPOOL_SOCKET);
+    if (fd < 0)
+        return fd == -ENOENT ? -ECONNREFUSED : fd;
 
     /* The service may refuse before it has read everything, so its answer is what counts. */
-    sighandler_t before = signal(SIGPIPE, SIG_IGN);
-    (void)wire_send(fd, operation, content);
-    (void)signal(SIGPIPE, before);
-
-    int r = wire_receive(fd, &answer, content);
+    (void)frame_send_data(fd, operation, content->data, content->size, PATIENCE);
+    int r = frame_receive(fd, CRONTAB_SIZE_MAX, PATIENCE, &answer);
     /* Past its own limits, systemd closes a connection without a word. */
-    if (r == -ECONNRESET)
-        return -REFUSED_BUSY;
-    if (r == -EAGAIN)
-        return -ETIMEDOUT;
-    return r < 0 ? r : -(int)answer;
+    if (r < 0)
+        return r == -ECONNRESET ? REFUSED_BUSY : r;
+
+    buffer_append(content, answer.body.data, answer.body.size);
+    return answer.type >= REFUSED_FIRST ? (int)answer.type : -(int)answer.type;
 }
 
 static int ask(Operation operation, Buffer *content) {
@@ -49,22 +35,17 @@ static int ask(Operation operation, Buffer *content) {
 
     for (usec_t pause = FIRST_PAUSE;; pause = MIN(2 * pause, LONGEST_PAUSE)) {
         int r = ask_once(operation, content);
-        if (r != -REFUSED_BUSY || monotonic_now() > deadline)
+        if (r != REFUSED_BUSY || monotonic_now() > deadline)
             return r;
         sleep_usec(pause);
     }
 }
 
-static char *spool_path(const Spool *spool) {
-    _cleanup_free_ char *directory = path_below(spool->root, dialect_spool_directory(spool->dialect));
-
-    return xasprintf("%s/%s", directory, spool->user);
-}
-
 static int report(const Spool *spool, int r) {
-    _cleanup_free_ char *path = spool_path(spool);
+    _cleanup_free_ char *directory = path_below(spool->root, dialect_spool_directory(spool->dialect));
+    _cleanup_free_ char *path = xasprintf("%s/%s", directory, spool->user);
 
-    switch (-r) {
+    switch (r) {
     case REFUSED_USER:
         if (spool->caller_is_root)
             return log_failure(EPERM, "The user %s cannot use this program (crontab)", spool->user);
@@ -79,10 +60,10 @@ static int report(const Spool *spool, int r) {
                            EDITS_IN_A_ROW_MAX);
     case REFUSED_BUSY:
         return log_failure(EBUSY, "crontab: the service is busy or failing; see crontimer-crontab.socket's status");
-    case ECONNREFUSED:
+    case -ECONNREFUSED:
         return log_failure(ECONNREFUSED,
                            "crontab: crontimer-crontab.socket is not active; without it, only root can use crontab");
-    case EFBIG:
+    case -EFBIG:
         return log_failure(EFBIG, "crontab: %s would be, or is, too large: the limit is %u MiB", path,
                            CRONTAB_SIZE_MAX >> 20);
     default:
@@ -99,7 +80,7 @@ static int perform(const Spool *spool, Operation operation, Buffer *content) {
 
     if (r == -ENOENT && operation != OPERATION_PUT)
         return 0;
-    return r < 0 ? report(spool, r) : 1;
+    return r != 0 ? report(spool, r) : 1;
 }
 
 int client_get(const Spool *spool, Buffer *content) {
@@ -110,7 +91,7 @@ static int change(const Spool *spool, Operation operation, Buffer *content) {
     _cleanup_(buffer_done) Buffer previous = {};
 
     /* cronie keeps the last version. One that cannot be read must not stand in the way of its replacement. */
-    bool back_up = spool->dialect == DIALECT_CRONIE && attempt(spool, OPERATION_GET, &previous) >= 0;
+    bool back_up = spool->dialect == DIALECT_CRONIE && attempt(spool, OPERATION_GET, &previous) == 0;
 
     int r = perform(spool, operation, content);
     if (r > 0 && back_up)

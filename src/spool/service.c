@@ -3,32 +3,34 @@
  * neither a user nor a path. What a crontab holds is not looked at here. */
 
 #include <pwd.h>
-#include <signal.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/exit-status.h"
 #include "base/fs.h"
-#include "base/log.h"
-#include "spool/quota.h"
+#include "ipc/caller.h"
+#include "ipc/frame.h"
 #include "spool/spool.h"
-#include "spool/wire.h"
+
+#define QUOTA_PREFIX RUNTIME_DIR "/crontab/"
+#define CONNECTIONS_PER_USER_MAX 8
+/* The alarm comes first, and covers the lookup of the user too. */
+#define PATIENCE (2 * USEC_PER_SEC * CONNECTION_SECONDS_MAX)
 
 static int serve(const char *root, uid_t uid, int quota, Buffer *answer) {
-    _cleanup_(buffer_done) Buffer content = {};
-    uint32_t operation;
+    _cleanup_(frame_done) Frame request = {};
 
-    int r = wire_receive(STDIN_FILENO, &operation, &content);
+    int r = frame_receive(STDIN_FILENO, CRONTAB_SIZE_MAX, PATIENCE, &request);
     if (r < 0)
         return r;
-    if (operation < OPERATION_GET || operation > OPERATION_REMOVE)
+    if (request.type < OPERATION_GET || request.type > OPERATION_REMOVE)
         return -EBADRQC;
-    if (operation != OPERATION_GET && (r = quota_take_edit(quota)) < 0)
-        return r;
+    if (request.type != OPERATION_GET && (r = quota_take_edit(quota, EDITS_IN_A_ROW_MAX)) != 0)
+        return r == QUOTA_SPENT ? REFUSED_RATE : r;
 
     const struct passwd *entry = getpwuid(uid);
     if (!entry)
-        return -REFUSED_NAME;
+        return REFUSED_NAME;
 
     _cleanup_free_ char *user = xstrdup(entry->pw_name);
     Spool spool = {
@@ -39,27 +41,27 @@ static int serve(const char *root, uid_t uid, int quota, Buffer *answer) {
         .gid = entry->pw_gid,
         .caller = user,
     };
-    return spool_perform(&spool, operation, operation == OPERATION_GET ? answer : &content);
+    return spool_perform(&spool, request.type, request.type == OPERATION_GET ? answer : &request.body);
 }
 
 /* The one argument, for tests, is a tree to work in. */
 int main(int argc, char **argv) {
     const char *root = argc > 1 ? argv[1] : NULL;
     _cleanup_(buffer_done) Buffer answer = {};
-    struct ucred peer;
-    socklen_t size = sizeof peer;
+    _cleanup_free_ char *prefix = path_below(root, QUOTA_PREFIX);
+    _cleanup_close_ int quota = -1;
+    uid_t uid;
 
-    (void)signal(SIGPIPE, SIG_IGN);
     (void)alarm(CONNECTION_SECONDS_MAX);
-    if (getsockopt(STDIN_FILENO, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0) {
-        (void)log_errno(errno, "This program is for crontimer-crontab.socket to start");
-        return EXIT_FAILURE;
-    }
+    int r = caller_uid(STDIN_FILENO, &uid);
+    if (r < 0)
+        return command_errno(r, "This program is for crontimer-crontab.socket to start");
 
-    _cleanup_close_ int quota = quota_take_connection(root, peer.uid);
-    int r = quota < 0 ? quota : serve(root, peer.uid, quota, &answer);
+    r = quota_take_connection(prefix, uid, CONNECTIONS_PER_USER_MAX, &quota);
+    if (r >= 0)
+        r = r == QUOTA_SPENT ? REFUSED_BUSY : serve(root, uid, quota, &answer);
 
     /* A refusal, or a caller that has gone, is no failure of the service. */
-    (void)wire_send(STDIN_FILENO, (uint32_t)-r, r < 0 ? &(Buffer){} : &answer);
+    (void)frame_send_data(STDIN_FILENO, (uint32_t)abs(r), answer.data, r == 0 ? answer.size : 0, PATIENCE);
     return EXIT_SUCCESS;
 }

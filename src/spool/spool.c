@@ -7,7 +7,6 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/text.h"
-#include "crontab/limits.h"
 #include "crontab/trust.h"
 #include "spool/spool.h"
 
@@ -57,13 +56,13 @@ static int get(const Spool *spool, int directory, Buffer *content) {
     struct stat st, parent;
 
     if (fd < 0 || fstat(fd, &st) < 0 || fstat(directory, &parent) < 0)
-        return errno == ELOOP ? -REFUSED_FILE : -errno;
+        return errno == ELOOP ? REFUSED_FILE : -errno;
 
     /* A file of root's may be any secret, if it has another name too or if others could have linked it here. */
     bool theirs =
         st.st_uid == spool->uid || (st.st_uid == 0 && st.st_nlink <= 1 && !(parent.st_mode & (S_IWGRP | S_IWOTH)));
     if (!S_ISREG(st.st_mode) || !(theirs || spool->caller_is_root))
-        return -REFUSED_FILE;
+        return REFUSED_FILE;
     return read_all(fd, CRONTAB_SIZE_MAX, content);
 }
 
@@ -130,10 +129,10 @@ int spool_perform(const Spool *spool, Operation operation, Buffer *content) {
 
     if (!*spool->user || *spool->user == '.' || strchr(spool->user, '/') ||
         trust_name(spool->user, FORMAT_USER, spool->dialect).cause)
-        return -REFUSED_NAME;
+        return REFUSED_NAME;
     if (!is_allowed(spool)) {
         audit(spool, "AUTH", "crontab command not allowed");
-        return -REFUSED_USER;
+        return REFUSED_USER;
     }
 
     if (operation == OPERATION_PUT && access(path, F_OK) < 0)

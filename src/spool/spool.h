@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* One user's file in the spool, as bytes. With service.c, quota.c and wire.c, this is all that runs as root on behalf
+/* One user's file in the spool, as bytes. With service.c and ipc/, this is all that runs as root on behalf
  * of a plain user. */
 
 #include <errno.h>
@@ -9,13 +9,24 @@
 
 #include "base/buffer.h"
 #include "base/dialect.h"
+#include "base/paths.h"
+#include "crontab/limits.h"
 
-/* Refusals, as error numbers that no file system gives. */
-#define REFUSED_USER EKEYREJECTED /* by cron.allow or cron.deny */
-#define REFUSED_NAME ENOTUNIQ     /* no crontab can have this user's name */
-#define REFUSED_FILE ENOTNAM      /* the entry is not plainly this user's file */
-#define REFUSED_RATE EUSERS
-#define REFUSED_BUSY EISCONN
+/* A connection carries two frames. The request's type is an Operation; the answer's is 0, an errno or a SpoolRefusal.
+ */
+#define SPOOL_SOCKET RUNTIME_DIR "/crontab.socket"
+#define CONNECTION_SECONDS_MAX 10
+/* Enough to add the most jobs that a user may have, one edit each. */
+#define EDITS_IN_A_ROW_MAX USER_JOBS_MAX
+
+typedef enum SpoolRefusal {
+    REFUSED_FIRST = 4096,         /* past every errno */
+    REFUSED_USER = REFUSED_FIRST, /* by cron.allow or cron.deny */
+    REFUSED_NAME,                 /* no crontab can have this user's name */
+    REFUSED_FILE,                 /* the entry is not plainly this user's file */
+    REFUSED_RATE,
+    REFUSED_BUSY,
+} SpoolRefusal;
 
 typedef enum Operation {
     OPERATION_GET = 1,
@@ -33,5 +44,6 @@ typedef struct Spool {
     bool caller_is_root;
 } Spool;
 
-/* `content` is what to put, or receives what is got. -ENOENT if there is nothing to get or remove. */
+/* `content` is what to put, or receives what is got. Returns 0, a SpoolRefusal or an error: -ENOENT if there is
+ * nothing to get or remove. */
 int spool_perform(const Spool *spool, Operation operation, Buffer *content);

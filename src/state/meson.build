@@ -6,6 +6,7 @@ shared_sources += files(
   'ledger-text.c',
   'ledger.c',
   'outcome.c',
+  'pause.c',
   'run.c',
   'store.c',
 )

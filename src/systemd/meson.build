@@ -1,8 +1,9 @@
 shared_sources += files(
+  'drop-ins.c',
   'export-service.c',
   'export-timer.c',
-  'drop-ins.c',
   'manager.c',
+  'mask.c',
   'plan.c',
   'unit-file.c',
   'unit-text.c',

@@ -14,7 +14,7 @@ import pytest
 from conftest import BUILD
 
 GET, PUT, REMOVE = 1, 2, 3
-DENIED, NOT_THEIRS, TOO_FAST = errno.EKEYREJECTED, errno.ENOTNAM, errno.EUSERS
+DENIED, NO_NAME, NOT_THEIRS, TOO_FAST, BUSY = range(4096, 4101)
 ROOT = os.geteuid() == 0
 USER = pwd.getpwnam("nobody") if ROOT else pwd.getpwuid(os.geteuid())
 CONFIG = (BUILD / "config.h").read_text()
@@ -126,7 +126,7 @@ def test_roots_file_counts_where_only_root_could_put_it(service, mode, answer):
 
 @pytest.mark.skipif(not ROOT, reason="needs root")
 def test_a_caller_without_a_name(service):
-    assert service(PUT, uid=424242)[0] == errno.ENOTUNIQ
+    assert service(PUT, uid=424242)[0] == NO_NAME
 
 
 def test_a_ninth_connection_is_turned_away(service):
@@ -136,7 +136,7 @@ def test_a_ninth_connection_is_turned_away(service):
         fcntl.lockf(others, fcntl.LOCK_EX, 8, 1)
         connection, process = service.connect()
         with connection:
-            assert connection.recv(8) == struct.pack("II", errno.EISCONN, 0)
+            assert connection.recv(8) == struct.pack("II", BUSY, 0)
         assert process.wait() == 0
 
 

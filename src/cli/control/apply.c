@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/log.h"
+#include "base/exit-status.h"
 #include "cli/commands.h"
 #include "config.h"
 
@@ -15,10 +15,8 @@ static int apply_run(int n_operands, char **operands) {
 
     (void)execl(APPLY_PATH, APPLY_PATH, arg_start ? "--start" : NULL, NULL);
     if (errno == ENOENT)
-        log_error("The runner is not installed. Install crontimer-cron.");
-    else
-        (void)log_errno(errno, "Cannot execute " APPLY_PATH);
-    return EXIT_FAILURE;
+        return command_error("The runner is not installed. Install crontimer-cron.");
+    return command_errno(errno, "Cannot execute " APPLY_PATH);
 }
 
 const Command apply_command = {

@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/log.h"
+#include "base/exit-status.h"
 #include "base/text.h"
 #include "cli/control/follow.h"
 #include "cli/terminal.h"
@@ -113,6 +113,5 @@ int follow_run(int fd) {
         log_info("The job failed with status %i.", status);
     if (status >= 0)
         return status;
-    log_error("The runner went away before the job ended. See crontimer history.");
-    return EXIT_FAILURE;
+    return command_error("The runner went away before the job ended. See crontimer history.");
 }

@@ -12,9 +12,9 @@
 #include "cli/migrate/files.h"
 #include "cli/migrate/make-up.h"
 #include "ipc/request.h"
-#include "state/hold.h"
 #include "state/journal.h"
 #include "state/ledger-file.h"
+#include "state/pause.h"
 #include "systemd/unit-text.h"
 
 #define RUNTIME_UNIT_DIR "/run/systemd/system"
@@ -37,7 +37,7 @@ static bool next_lost_slot(const Gap *gap, const Job *job, time_t after, time_t 
 static bool first_lost_slot(const Gap *gap, const Job *job, time_t *ret) {
     _cleanup_(ledger_done) Ledger ledger = {};
 
-    if (!schedule_has_calendar(&job->schedule) || pause_is_set(NULL, job->name) || pause_is_set(NULL, PAUSE_ALL))
+    if (!schedule_has_calendar(&job->schedule) || pause_holds_job(job->name))
         return false;
     /* A delayed start may belong to a slot that the old cron served before we took over. */
     (void)ledger_peek(NULL, job->name, &ledger);

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/log.h"
+#include "base/exit-status.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/migrate/handover.h"
@@ -29,10 +29,8 @@ static int check_arguments(int n_operands) {
         return usage_error("Packages, --dry-run and --yes go with --apply or --rollback. For other files, use --root.");
     if (arg_from && !cron_by_name(common.root, arg_from))
         return usage_error("--from takes cron, cronie or systemd-cron, not \"%s\".", arg_from);
-    if ((arg_take_over || arg_hand_back) && geteuid() != 0) {
-        log_error("Only root can switch the host's cron.");
-        return EXIT_FAILURE;
-    }
+    if ((arg_take_over || arg_hand_back) && geteuid() != 0)
+        return command_error("Only root can switch the host's cron.");
     return EXIT_SUCCESS;
 }
 

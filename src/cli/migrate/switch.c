@@ -13,6 +13,7 @@
 #include "cli/migrate/switch.h"
 #include "config.h"
 #include "state/hold.h"
+#include "state/pause.h"
 #include "systemd/unit-text.h"
 
 static const char alias_directory[] = LOCAL_UNIT_DIR;
@@ -100,7 +101,7 @@ static void warn_of_return(const Comparison *comparison) {
     const char *name = comparison->predecessor.cron->name;
 
     FOREACH_ARRAY(entry, comparison->entries, comparison->n_entries) {
-        bool paused = entry->job && (pause_is_set(NULL, entry->job->name) || pause_is_set(NULL, PAUSE_ALL));
+        bool paused = entry->job && pause_holds_job(entry->job->name);
 
         if (entry->fate == FATE_STARTS && !paused)
             log_warning("%s:%u will no longer run. %s", entry->path, entry->line, entry->findings.items[0].text);

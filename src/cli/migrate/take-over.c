@@ -15,6 +15,7 @@
 #include "crontab/stamp.h"
 #include "state/hold.h"
 #include "state/ledger-file.h"
+#include "state/pause.h"
 #include "systemd/manager.h"
 
 /* A cron that was stopped longer before the switch began was stopped on purpose, and its slots are not made up. */

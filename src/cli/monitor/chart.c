@@ -115,11 +115,11 @@ static void print_axis(const Zone *zone, time_t since, time_t length, size_t wid
 }
 
 void chart_print_load(const json_t *history, const Zone *zone) {
-    const json_t *load = json_object_get(history, "load"), *names = json_object_get(load, "peak_jobs"), *name;
+    const json_t *load = json_object_get(history, "load"), *names = json_object_get(load, "peak_jobs");
     time_t since = get_time(history, "since");
     int64_t peak = get_number(load, "peak");
     _cleanup_(buffer_done) Buffer text = {};
-    size_t width = LOAD_STEPS, i;
+    size_t width = LOAD_STEPS;
 
     if (peak <= 0)
         return;
@@ -133,7 +133,9 @@ void chart_print_load(const json_t *history, const Zone *zone) {
         return;
 
     buffer_printf(&text, "%" PRIi64 " at %s:", peak, zone_format(zone, get_time(load, "peak_time")).text);
-    json_array_foreach(names, i, name) buffer_printf(&text, "%s %s", i > 0 ? "," : "", json_string_value(name));
+    JSON_FOREACH(name, names) {
+        buffer_printf(&text, "%s %s", name_index > 0 ? "," : "", json_string_value(name));
+    }
     if (peak > (int64_t)json_array_size(names))
         buffer_puts(&text, ", ...");
     view_paragraph("Most: ", MARGIN + 1, NULL, text.data);

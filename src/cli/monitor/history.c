@@ -50,8 +50,6 @@ static char *describe(const json_t *run, const Zone *zone) {
 static void print_table(const json_t *runs, const Zone *zone, bool one_job) {
     bool wide = !view_is_narrower(WIDE_COLUMNS), usage = wide || one_job;
     Column columns[8] = {{.title = "SLOT"}}, *column = columns + 1;
-    const json_t *run;
-    size_t i;
 
     if (!one_job)
         *column++ = (Column){"JOB", .shrinks = true};
@@ -64,7 +62,7 @@ static void print_table(const json_t *runs, const Zone *zone, bool one_job) {
     *column = (Column){"RESULT", .shrinks = true};
 
     _cleanup_(table_freep) Table *table = table_new(columns);
-    json_array_foreach(runs, i, run) {
+    JSON_FOREACH(run, runs) {
         _cleanup_free_ char *result = describe(run, zone);
 
         table_add(table, (wide ? zone_format : view_short_time)(zone, get_time(run, "slot")).text, NULL);
@@ -82,10 +80,7 @@ static void print_table(const json_t *runs, const Zone *zone, bool one_job) {
 }
 
 static void print_outputs(const json_t *runs, const Zone *zone) {
-    const json_t *run;
-    size_t i;
-
-    json_array_foreach(runs, i, run) {
+    JSON_FOREACH(run, runs) {
         _cleanup_free_ char *result = describe(run, zone);
         const char *output = get_text(run, "output"); /* printable already */
         bool cut = json_is_true(json_object_get(run, "output_cut"));

@@ -60,10 +60,8 @@ static void widen(int *width, const char *text) {
 
 static Widths measure(const json_t *jobs, const Zone *zone) {
     Widths widths = {.user = sizeof "USER" - 1, .next = sizeof "NEXT" - 1, .last = sizeof "LAST" - 1};
-    const json_t *job;
-    size_t i;
 
-    json_array_foreach(jobs, i, job) {
+    JSON_FOREACH(job, jobs) {
         _cleanup_free_ char *place = view_place(job);
 
         widen(&widths.name, get_text(job, "job"));
@@ -88,10 +86,8 @@ static void print_wide(const json_t *jobs, const Zone *zone, bool commands) {
         {},
     };
     _cleanup_(table_freep) Table *table = table_new(columns);
-    const json_t *job;
-    size_t i;
 
-    json_array_foreach(jobs, i, job) {
+    JSON_FOREACH(job, jobs) {
         _cleanup_free_ char *place = view_place(job);
         Cell next = next_cell(job, zone), last = last_cell(job);
 
@@ -110,11 +106,9 @@ static void print_wide(const json_t *jobs, const Zone *zone, bool commands) {
 /* Three lines for each job. */
 static void print_narrow(const json_t *jobs, const Zone *zone, Widths widths) {
     int name_width = MIN(widths.name, MAX((int)terminal_columns() - widths.next - widths.last - 2 * GAP, 0));
-    const json_t *job;
-    size_t i;
 
     printf("%-*s  %-*s  LAST\n", name_width, "JOB", widths.next, "NEXT");
-    json_array_foreach(jobs, i, job) {
+    JSON_FOREACH(job, jobs) {
         _cleanup_free_ char *place = view_place(job);
         _cleanup_free_ char *details = xasprintf("%s, as %s, %s", get_text(job, "words"), get_text(job, "user"), place);
         Cell next = next_cell(job, zone), last = last_cell(job);

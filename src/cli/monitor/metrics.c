@@ -67,19 +67,19 @@ static void put_label(Buffer *out, char before, const char *name, const char *va
 
 static void put_problems(Buffer *out, const json_t *problems) {
     _cleanup_(map_done) Map seen = {};
-    const json_t *problem;
-    size_t i;
 
     put_header(out, "crontimer_problems", "gauge", "Problems of each kind.");
     for (Kind kind = 0; kind < N_PROBLEM_KINDS; kind++) {
         size_t n = 0;
 
-        json_array_foreach(problems, i, problem) n += streq(get_text(problem, "kind"), kind_to_string(kind));
+        JSON_FOREACH(problem, problems) {
+            n += streq(get_text(problem, "kind"), kind_to_string(kind));
+        }
         buffer_printf(out, "crontimer_problems{kind=\"%s\"} %zu\n", kind_to_string(kind), n);
     }
 
     put_header(out, "crontimer_problem", "gauge", "Present while a job, a crontab or the host has this problem.");
-    json_array_foreach(problems, i, problem) {
+    JSON_FOREACH(problem, problems) {
         _cleanup_(buffer_done) Buffer labels = {};
 
         put_label(&labels, '{', "kind", get_text(problem, "kind"));
@@ -94,8 +94,7 @@ static void put_problems(Buffer *out, const json_t *problems) {
 }
 
 void metrics_format(const json_t *report, Buffer *out) {
-    const json_t *jobs = json_object_get(report, "jobs"), *job;
-    size_t i;
+    const json_t *jobs = json_object_get(report, "jobs");
 
     put_header(out, "crontimer_status_timestamp_seconds", "gauge", "When these metrics were taken.");
     buffer_printf(out, "crontimer_status_timestamp_seconds %" PRIi64 "\n", (int64_t)get_time(report, "time"));
@@ -105,7 +104,7 @@ void metrics_format(const json_t *report, Buffer *out) {
 
     FOREACH_ARRAY(metric, job_metrics, ELEMENTSOF(job_metrics)) {
         put_header(out, metric->name, metric->counter ? "counter" : "gauge", metric->help);
-        json_array_foreach(jobs, i, job) {
+        JSON_FOREACH(job, jobs) {
             double value = metric->counter ? (double)get_number(job, metric->counter) : metric->gauge(job);
 
             if (value < 0)

@@ -38,8 +38,6 @@ static void print_job(const json_t *job) {
     const Zone *zone = zone_of_host(common.root);
     _cleanup_free_ char *place = view_place(job);
     _cleanup_free_ char *schedule = xasprintf("%s: %s", get_text(job, "schedule"), get_text(job, "words"));
-    const json_t *run;
-    size_t i;
 
     view_paragraph("", 0, ANSI_BOLD, get_text(job, "job"));
     view_paragraph("    Command: ", INDENT, NULL, get_text(job, "command"));
@@ -48,7 +46,9 @@ static void print_job(const json_t *job) {
     view_paragraph("   Schedule: ", INDENT, NULL, schedule);
     if (get_time(job, "next") >= 0)
         view_paragraph("       Next: ", INDENT, NULL, zone_format(zone, get_time(job, "next")).text);
-    json_array_foreach(json_object_get(job, "running"), i, run) print_run("        Now: ", run, zone);
+    JSON_FOREACH(run, json_object_get(job, "running")) {
+        print_run("        Now: ", run, zone);
+    }
     if (json_is_object(json_object_get(job, "last")))
         print_run("       Last: ", json_object_get(job, "last"), zone);
     (void)putchar('\n');
@@ -83,12 +83,10 @@ static void print_finding(const json_t *finding, const Map *jobs, const char *co
 }
 
 static void print_findings(const json_t *report, bool with_commands) {
-    const json_t *all_jobs = with_commands ? json_object_get(report, "jobs") : NULL, *finding;
+    const json_t *all_jobs = with_commands ? json_object_get(report, "jobs") : NULL;
     _cleanup_(map_done) Map jobs = {};
-    json_t *job;
-    size_t i;
 
-    json_array_foreach(all_jobs, i, job) {
+    JSON_FOREACH(job, all_jobs) {
         *map_slot(&jobs, get_text(job, "job")) = job;
     }
 
@@ -97,7 +95,7 @@ static void print_findings(const json_t *report, bool with_commands) {
         const json_t *findings = json_object_get(report, problem ? "problems" : "notes");
         size_t n = 0;
 
-        json_array_foreach(findings, i, finding) {
+        JSON_FOREACH(finding, findings) {
             if (streq(get_text(finding, "kind"), kind_to_string(kind)) && (problem || ++n <= NOTES_OF_A_KIND_MAX))
                 print_finding(finding, &jobs, problem ? ANSI_RED : ANSI_YELLOW);
         }
