@@ -40,8 +40,8 @@ void hints_on_user(Advice *advice, Survey *survey, const Job *job, Origin origin
     if (origin == ORIGIN_FOREIGN && !like_command)
         return;
 
-    int exists = users_have(&survey->users, survey->host->root, job->user);
-    if (exists > 0 || (exists < 0 && !like_command))
+    UserStatus user = users_status(&survey->users, survey->host->root, job->user);
+    if (user == USER_EXISTS || (user == USER_UNKNOWABLE && !like_command))
         return;
 
     const char *at = skip_separators(job->text + job->schedule_offset + strlen(job->schedule_text));
@@ -52,7 +52,7 @@ void hints_on_user(Advice *advice, Survey *survey, const Job *job, Origin origin
     place.cause = cause;
     place.fix = like_command ? "In a system crontab, put the user between the schedule and the command, as in root."
                              : "Create the user, or put one that exists between the schedule and the command.";
-    if (origin == ORIGIN_LOADED && exists == 0)
+    if (origin == ORIGIN_LOADED && user == USER_MISSING)
         advice_add(advice, place);
     else
         advice_hint(advice, HINT_MISSING_USER, place, place.fix, "%s", cause);

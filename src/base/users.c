@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <errno.h>
 #include <pwd.h>
 
 #include "base/alloc.h"
@@ -36,10 +35,10 @@ static void read_list(Users *users, const char *root) {
         note(users, entry->pw_name, entry);
 }
 
-int users_find(Users *users, const char *root, const char *name, uid_t *ret) {
+UserStatus users_find(Users *users, const char *root, const char *name, uid_t *ret) {
     if (streq(name, "root")) {
         *ret = 0;
-        return 1;
+        return USER_EXISTS;
     }
 
     if (root && !users->list_read)
@@ -49,7 +48,7 @@ int users_find(Users *users, const char *root, const char *name, uid_t *ret) {
 
     const Lookup *lookup = map_get(&users->by_name, name);
     if (!lookup || !lookup->exists)
-        return root && !users->has_list ? -ENODATA : 0;
+        return root && !users->has_list ? USER_UNKNOWABLE : USER_MISSING;
     *ret = lookup->uid;
-    return 1;
+    return USER_EXISTS;
 }

@@ -7,6 +7,12 @@
 
 #include "base/map.h"
 
+typedef enum UserStatus {
+    USER_MISSING,
+    USER_EXISTS,
+    USER_UNKNOWABLE, /* in a tree without a list of users */
+} UserStatus;
+
 typedef struct Lookup Lookup;
 
 typedef struct Users {
@@ -17,9 +23,9 @@ typedef struct Users {
 
 void users_done(Users *users);
 
-/* 1, 0, or -ENODATA for a tree without a list of users. Each name is looked up once. */
-int users_find(Users *users, const char *root, const char *name, uid_t *ret);
+/* Each name is looked up once. */
+UserStatus users_find(Users *users, const char *root, const char *name, uid_t *ret);
 
-static inline int users_have(Users *users, const char *root, const char *name) {
+static inline UserStatus users_status(Users *users, const char *root, const char *name) {
     return users_find(users, root, name, &(uid_t){0});
 }

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/exit-status.h"
 #include "base/fs.h"
-#include "base/text.h"
 #include "cli/ask.h"
 #include "cli/command.h"
 #include "ipc/frame.h"
-#include "query/answer.h"
+#include "query/query.h"
 
 #define REPLY_MAX (256U << 20)
 /* Longer than crontimer-user@.service may run. */

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "base/log.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "cli/command.h"

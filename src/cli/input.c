@@ -14,15 +14,6 @@
 #include "crontab/guess.h"
 #include "crontab/limits.h"
 
-int input_host(const char *zone, Host **ret) {
-    _cleanup_(host_freep) Host *host = host_new(common.root, common.dialect, time_now());
-
-    if (zone && zone_get(zone, &host->zone) < 0)
-        return usage_error("Unknown time zone \"%s\". Use a name such as Europe/Berlin.", zone);
-    *ret = TAKE_PTR(host);
-    return EXIT_SUCCESS;
-}
-
 static char *resolve(const char *path) {
     char *real = realpath(path, NULL);
 

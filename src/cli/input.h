@@ -12,9 +12,6 @@
 #define ZONE_FLAG(variable) \
     { "zone", 0, "ZONE", "Suppose that the host is in this time zone", .value = &(variable) }
 
-/* A host without crontabs, under --root and --dialect. `zone` may be NULL. */
-int input_host(const char *zone, Host **ret);
-
 /* Adds a file, or standard input for "-". `format` may be NULL: then the path tells, or else the content. */
 int input_file(Host *host, const char *path, const char *format);
 

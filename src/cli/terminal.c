@@ -7,9 +7,7 @@
 #include <systemd/sd-login.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/fs.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/terminal.h"

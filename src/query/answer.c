@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "query/answer.h"
-#include "query/control.h"
 #include "query/diagnosis.h"
-#include "query/history.h"
+#include "query/query.h"
 
 static int answer_list(const Viewer *viewer, const Query *query, Answer *answer) {
     _cleanup_(overview_done) Overview overview = OVERVIEW_EMPTY;
@@ -25,12 +23,9 @@ static int answer_status(const Viewer *viewer, const Query *query, Answer *answe
     FOREACH_ARRAY(standing, overview.standings, overview.n_standings)
         diagnose_job(&diagnosis, &overview, standing);
 
-    answer->data = json_object();
-    json_set(answer->data, "time", json_utc(overview.now.realtime / USEC_PER_SEC));
-    json_set(answer->data, "scheduled", json_boolean(overview.visible.scheduled));
-    json_set(answer->data, "problems", diagnosis.problems);
-    json_set(answer->data, "notes", diagnosis.notes);
-    json_set(answer->data, "jobs", overview_to_json(&overview, viewer));
+    answer->data = json_pack("{s:o, s:b, s:o, s:o, s:o}", "time", json_utc(overview.now.realtime / USEC_PER_SEC),
+                             "scheduled", overview.visible.scheduled, "problems", diagnosis.problems, "notes",
+                             diagnosis.notes, "jobs", overview_to_json(&overview, viewer));
     return EXIT_SUCCESS;
 }
 

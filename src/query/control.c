@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The queries that change something, and who may ask for each. */
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -7,7 +9,7 @@
 #include "base/exit-status.h"
 #include "base/fs.h"
 #include "ipc/request.h"
-#include "query/control.h"
+#include "query/query.h"
 #include "state/hold.h"
 #include "state/journal.h"
 #include "state/ledger-file.h"

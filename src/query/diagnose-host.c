@@ -23,7 +23,7 @@ typedef struct Checkup {
     const Overview *overview;
     const Viewer *viewer;
     const Job *only;
-    Map jobs; /* of the overview, by name */
+    Map *jobs; /* of the overview, by name */
 } Checkup;
 
 /* Debian's cron and cronie write the same file. A search of all processes would find those of containers too. */
@@ -86,7 +86,7 @@ static void check_applied(const Checkup *c, const Crontab *crontab) {
         return;
 
     FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
-        if (viewer_sees(c->viewer, job->user) && !map_get(&c->jobs, job->name) && stat(job->source.path, &st) >= 0 &&
+        if (viewer_sees(c->viewer, job->user) && !map_get(c->jobs, job->name) && stat(job->source.path, &st) >= 0 &&
             llabs(overview->now.realtime / USEC_PER_SEC - st.st_ctime) > APPLY_PATIENCE)
             diagnosis_add(c->diagnosis, KIND_NOT_LOADED, place_of(job),
                           "Run crontimer apply as root, and see what it says.",
@@ -129,7 +129,7 @@ static void check_run_ids(const Checkup *c, Reader *reader) {
     search(c, reader, MESSAGE_STARTED);
     for (int n = 0; n < RECENT_ENTRIES && reader_previous(reader, c->overview->now.realtime - RECENT); n++) {
         const char *id = reader_text(reader, JOURNAL_RUN_ID);
-        const Job *job = map_get(&c->jobs, reader_text(reader, JOURNAL_JOB));
+        const Job *job = map_get(c->jobs, reader_text(reader, JOURNAL_JOB));
         int trigger = trigger_from_string(reader_text(reader, JOURNAL_TRIGGER));
 
         if (job && trigger >= 0 && trigger_is_scheduled((Trigger)trigger) && !is_new(&ids, id) &&
@@ -156,7 +156,7 @@ static void check_removals(const Checkup *c, Reader *reader) {
         Place place = {.job = reader_text(reader, JOURNAL_JOB), .file = reader_text(reader, JOURNAL_FILE)};
         TimeText when = zone_format(c->overview->zone, reader->time / USEC_PER_SEC);
 
-        if (reader->time > c->overview->now.realtime || map_get(&c->jobs, place.job) || !is_new(&seen, place.job))
+        if (reader->time > c->overview->now.realtime || map_get(c->jobs, place.job) || !is_new(&seen, place.job))
             continue;
         if (!file_is_gone(c->viewer->root, place.file))
             diagnosis_add(c->diagnosis, KIND_REMOVED, place, NULL, "Its line was taken out on %s.", when.text);
@@ -167,17 +167,13 @@ static void check_removals(const Checkup *c, Reader *reader) {
     }
 }
 
-static void checkup_done(Checkup *c) {
-    map_done(&c->jobs);
-}
-
 void diagnose_host(Diagnosis *diagnosis, const Overview *overview, const Viewer *viewer) {
-    _cleanup_(checkup_done)
-        Checkup c = {diagnosis, overview, viewer, overview->one_job ? overview->standings->job : NULL};
+    _cleanup_(map_done) Map jobs = {};
+    Checkup c = {diagnosis, overview, viewer, overview->one_job ? overview->standings->job : NULL, &jobs};
     _cleanup_(reader_done) Reader reader = {};
 
     FOREACH_ARRAY(standing, overview->standings, overview->n_standings)
-        *map_slot(&c.jobs, standing->job->name) = (void *)standing->job;
+        *map_slot(&jobs, standing->job->name) = (void *)standing->job;
 
     check_service(&c);
     if (!c.only)

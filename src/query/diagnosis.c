@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "query/diagnosis.h"
 #include "base/alloc.h"
-#include "base/text.h"
 
 const char *kind_to_string(Kind kind) {
     static const char *const names[N_KINDS] = {

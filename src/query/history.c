@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "query/history.h"
+/* The answer for `history`: runs and skips from the journal, and from the ledgers those that it does not have yet. */
+
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "crontab/names.h"
+#include "query/find-job.h"
 #include "query/load.h"
+#include "query/query.h"
 #include "query/renames.h"
 #include "query/transcript.h"
 #include "state/journal.h"
@@ -86,7 +89,8 @@ static int choose_job(History *history, const char *text) {
         }
     }
 
-    int status = history->job ? EXIT_SUCCESS : visible_jobs_find(&history->visible, text, &history->job);
+    int status =
+        history->job ? EXIT_SUCCESS : find_job(history->visible.jobs, history->visible.n_jobs, text, &history->job);
     if (history->job)
         history->name = history->job->name;
     return status;

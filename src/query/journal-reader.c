@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <glob.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "query/journal-reader.h"
@@ -12,16 +12,16 @@
 #define RECENT_FILES 3
 
 static const char *const field_names[N_JOURNAL_FIELDS] = {
-    [JOURNAL_MESSAGE_ID] = "MESSAGE_ID=",     [JOURNAL_PID] = "_PID=",
-    [JOURNAL_JOB] = "CRONTIMER_JOB=",         [JOURNAL_OLD_JOB] = "CRONTIMER_OLD_JOB=",
-    [JOURNAL_USER] = "CRONTIMER_USER=",       [JOURNAL_FILE] = "CRONTIMER_FILE=",
-    [JOURNAL_LINE] = "CRONTIMER_LINE=",       [JOURNAL_RUN_ID] = "CRONTIMER_RUN_ID=",
-    [JOURNAL_SLOT] = "CRONTIMER_SLOT=",       [JOURNAL_LAST_SLOT] = "CRONTIMER_LAST_SLOT=",
-    [JOURNAL_TRIGGER] = "CRONTIMER_TRIGGER=", [JOURNAL_LATENESS] = "CRONTIMER_LATENESS_USEC=",
-    [JOURNAL_RESULT] = "CRONTIMER_RESULT=",   [JOURNAL_EXIT_STATUS] = "CRONTIMER_EXIT_STATUS=",
-    [JOURNAL_SIGNAL] = "CRONTIMER_SIGNAL=",   [JOURNAL_DURATION] = "CRONTIMER_DURATION_USEC=",
-    [JOURNAL_CPU] = "CRONTIMER_CPU_USEC=",    [JOURNAL_MEMORY] = "CRONTIMER_MEMORY_PEAK=",
-    [JOURNAL_TRIES] = "CRONTIMER_TRIES=",     [JOURNAL_REASON] = "CRONTIMER_REASON=",
+    [JOURNAL_MESSAGE_ID] = "MESSAGE_ID",     [JOURNAL_PID] = "_PID",
+    [JOURNAL_JOB] = "CRONTIMER_JOB",         [JOURNAL_OLD_JOB] = "CRONTIMER_OLD_JOB",
+    [JOURNAL_USER] = "CRONTIMER_USER",       [JOURNAL_FILE] = "CRONTIMER_FILE",
+    [JOURNAL_LINE] = "CRONTIMER_LINE",       [JOURNAL_RUN_ID] = "CRONTIMER_RUN_ID",
+    [JOURNAL_SLOT] = "CRONTIMER_SLOT",       [JOURNAL_LAST_SLOT] = "CRONTIMER_LAST_SLOT",
+    [JOURNAL_TRIGGER] = "CRONTIMER_TRIGGER", [JOURNAL_LATENESS] = "CRONTIMER_LATENESS_USEC",
+    [JOURNAL_RESULT] = "CRONTIMER_RESULT",   [JOURNAL_EXIT_STATUS] = "CRONTIMER_EXIT_STATUS",
+    [JOURNAL_SIGNAL] = "CRONTIMER_SIGNAL",   [JOURNAL_DURATION] = "CRONTIMER_DURATION_USEC",
+    [JOURNAL_CPU] = "CRONTIMER_CPU_USEC",    [JOURNAL_MEMORY] = "CRONTIMER_MEMORY_PEAK",
+    [JOURNAL_TRIES] = "CRONTIMER_TRIES",     [JOURNAL_REASON] = "CRONTIMER_REASON",
 };
 
 typedef struct JournalFile {
@@ -99,10 +99,10 @@ void reader_done(Reader *reader) {
 }
 
 /* A search without one of its matches would believe too much. */
-static void add_match(Reader *reader, const char *name, const char *value) {
-    _cleanup_free_ char *match = xasprintf("%s%s", name, value);
+void journal_match(sd_journal *journal, const char *name, const char *value) {
+    _cleanup_free_ char *match = xasprintf("%s=%s", name, value);
 
-    if (sd_journal_add_match(reader->journal, match, strlen(match)) < 0)
+    if (sd_journal_add_match(journal, match, strlen(match)) < 0)
         out_of_memory();
 }
 
@@ -110,22 +110,23 @@ void reader_search(Reader *reader, uid_t sender) {
     _cleanup_free_ char *uid = xasprintf("%u", sender);
 
     sd_journal_flush_matches(reader->journal);
-    add_match(reader, "_UID=", uid);
+    journal_match(reader->journal, "_UID", uid);
     reader->searching = false;
 }
 
 void reader_match(Reader *reader, JournalField field, const char *value) {
     if (value)
-        add_match(reader, field_names[field], value);
+        journal_match(reader->journal, field_names[field], value);
 }
 
 static void keep_field(Reader *reader, const char *data, size_t size) {
     const char *equals = memchr(data, '=', size);
-    size_t n = equals ? (size_t)(equals - data) + 1 : 0;
+    size_t n = equals ? (size_t)(equals - data) : 0;
 
     for (JournalField field = 0; n > 0 && field < N_JOURNAL_FIELDS; field++)
-        if (!reader->fields[field] && *data == *field_names[field] && strncmp(data, field_names[field], n) == 0) {
-            reader->fields[field] = xstrndup(data + n, size - n);
+        if (!reader->fields[field] && *data == *field_names[field] && strncmp(data, field_names[field], n) == 0 &&
+            !field_names[field][n]) {
+            reader->fields[field] = xstrndup(equals + 1, size - n - 1);
             return;
         }
 }

@@ -54,6 +54,8 @@ void reader_done(Reader *reader);
 void reader_search(Reader *reader, uid_t sender);
 /* A NULL value adds nothing. */
 void reader_match(Reader *reader, JournalField field, const char *value);
+/* The same for any field, and any journal. */
+void journal_match(sd_journal *journal, const char *name, const char *value);
 
 /* Steps to the previous entry that is not from before `since`. */
 bool reader_previous(Reader *reader, usec_t since);

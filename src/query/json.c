@@ -36,11 +36,7 @@ void json_add(json_t *array, json_t *value) {
 }
 
 json_t *json_start(const Zone *zone, time_t t) {
-    json_t *object = json_object();
-
-    json_set(object, "utc", json_utc(t));
-    json_set(object, "local", json_text(zone_format(zone, t).text));
-    return object;
+    return json_pack("{s:o, s:o}", "utc", json_utc(t), "local", json_text(zone_format(zone, t).text));
 }
 
 json_t *json_with_job(json_t *object, const Job *job) {

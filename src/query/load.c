@@ -60,12 +60,9 @@ json_t *load_to_json(const HistoryEntry *entries, size_t n, time_t since, time_t
         }
     }
 
-    json_t *object = json_object(), *array = json_array();
+    json_t *array = json_array();
     FOREACH_ARRAY(step, steps, LOAD_STEPS)
         json_add(array, json_integer(*step));
-    json_set(object, "steps", array);
-    json_set(object, "peak", json_integer(peak));
-    json_set(object, "peak_time", peak > 0 ? json_utc(peak_time) : json_null());
-    json_set(object, "peak_jobs", jobs_going_at(entries, n, peak_time));
-    return object;
+    return json_pack("{s:o, s:i, s:o, s:o}", "steps", array, "peak", peak, "peak_time",
+                     peak > 0 ? json_utc(peak_time) : json_null(), "peak_jobs", jobs_going_at(entries, n, peak_time));
 }

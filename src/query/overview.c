@@ -12,6 +12,7 @@
 #include "config.h"
 #include "crontab/names.h"
 #include "ipc/request.h"
+#include "query/find-job.h"
 #include "query/history-entry.h"
 #include "query/overview.h"
 #include "schedule/words.h"
@@ -110,7 +111,8 @@ static void read_state(Standing *standing, const char *root, Users *users) {
     int r = ledger_peek(root, job->name, &standing->ledger);
     standing->ledger_damaged = r < 0 && r != -ENOENT && r != -EACCES;
     standing->start_pending = standing->arming && job->schedule.class == SCHEDULE_BOOT && request_is_pending(job->name);
-    standing->user_unknown = standing->ledger.last.result == RESULT_REFUSED && users_have(users, root, job->user) == 0;
+    standing->user_unknown =
+        standing->ledger.last.result == RESULT_REFUSED && users_status(users, root, job->user) == USER_MISSING;
 }
 
 int overview_take(Overview *overview, const Viewer *viewer, const char *job) {
@@ -121,7 +123,7 @@ int overview_take(Overview *overview, const Viewer *viewer, const char *job) {
 
     int status = visible_jobs_load(visible, viewer, JOBS_TO_READ, job);
     if (status == EXIT_SUCCESS && *job)
-        status = visible_jobs_find(visible, job, &only);
+        status = find_job(visible->jobs, visible->n_jobs, job, &only);
     if (status != EXIT_SUCCESS)
         return status;
 

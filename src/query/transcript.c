@@ -35,7 +35,7 @@ void transcript_add(Transcripts *transcripts, Reader *reader, const HistoryEntry
     size_t n = 0, size;
     uid_t uid;
 
-    if (entry->run.started == 0 || users_find(&transcripts->users, transcripts->root, entry->user, &uid) <= 0)
+    if (entry->run.started == 0 || users_find(&transcripts->users, transcripts->root, entry->user, &uid) != USER_EXISTS)
         return;
 
     usec_t first, end;

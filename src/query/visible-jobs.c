@@ -114,12 +114,8 @@ int visible_jobs_load(VisibleJobs *visible, const Viewer *viewer, JobsUse use, c
     return command_errno(r, "Cannot read %s", JOB_STORE_DIR);
 }
 
-int visible_jobs_find(const VisibleJobs *visible, const char *text, const Job **ret) {
-    return find_job(visible->jobs, visible->n_jobs, text, ret);
-}
-
 int visible_jobs_find_own(const VisibleJobs *visible, const Viewer *viewer, const char *text, const Job **ret) {
-    int status = visible_jobs_find(visible, text, ret);
+    int status = find_job(visible->jobs, visible->n_jobs, text, ret);
 
     if (status != EXIT_SUCCESS || viewer_owns(viewer, &(*ret)->source))
         return status;

@@ -38,8 +38,7 @@ typedef enum JobsUse {
 /* These report their own failure, and return an exit status. The jobs that `wanted` does not fit may be left
  * out. */
 int visible_jobs_load(VisibleJobs *visible, const Viewer *viewer, JobsUse use, const char *wanted);
-int visible_jobs_find(const VisibleJobs *visible, const char *text, const Job **ret);
-/* Also refuses a job that the viewer may not act on. */
+/* As find_job(), but refuses a job that the viewer may not act on. */
 int visible_jobs_find_own(const VisibleJobs *visible, const Viewer *viewer, const char *text, const Job **ret);
 void visible_jobs_done(VisibleJobs *visible);
 

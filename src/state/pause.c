@@ -8,7 +8,6 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/strv.h"
-#include "base/text.h"
 #include "state/pause.h"
 
 const char *const pause_directories[] = {PAUSED_DIR, RUNTIME_PAUSED_DIR};

@@ -1,6 +1,4 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <errno.h>
-
 #include "base/alloc.h"
 #include "base/strv.h"
 #include "base/text.h"
@@ -18,14 +16,6 @@ void pair_done(Pair *pair) {
     buffer_done(&pair->timer);
     buffer_done(&pair->service);
     strv_free(pair->losses);
-}
-
-void pair_loses(Pair *pair, const char *format, ...) {
-    va_list arguments;
-
-    va_start(arguments, format);
-    strv_consume(&pair->losses, xvasprintf(format, arguments));
-    va_end(arguments);
 }
 
 const char *export_name(const Job *job) {
@@ -244,7 +234,7 @@ static void list_losses(Pair *pair, const Target *target, const Job *job) {
                          : "There is no PAM session, so limits.conf, access.conf and /etc/environment do not apply.");
 }
 
-int export_service(const Target *target, const Job *job, Pair *pair) {
+bool export_service(const Target *target, const Job *job, Pair *pair) {
     const char *user = job->user;
     /* Often a daemon, and a oneshot that is still starting would keep the boot from finishing. */
     bool lasting = job->schedule.class == SCHEDULE_BOOT;
@@ -254,7 +244,7 @@ int export_service(const Target *target, const Job *job, Pair *pair) {
 
     /* systemd would take a number for a UID. */
     if (in_charset(user, DIGITS ".") || *user == '-' || !in_charset(user, ALPHANUMERICAL "_.@$-"))
-        return -EINVAL;
+        return false;
 
     buffer_puts(out, "# From ");
     unit_put_text(out, origin, 250);
@@ -286,5 +276,5 @@ int export_service(const Target *target, const Job *job, Pair *pair) {
     put_environment(out, target, job, env);
     put_options(pair, job, lasting ? "RuntimeMaxSec" : "TimeoutStartSec");
     list_losses(pair, target, job);
-    return 0;
+    return true;
 }

@@ -4,7 +4,9 @@
 /* A job as a timer and a service that need nothing but systemd. No gate stands behind such a timer, so it must elapse
  * at the job's starts and at no other time. */
 
+#include "base/alloc.h"
 #include "base/buffer.h"
+#include "base/strv.h"
 #include "crontab/host.h"
 
 typedef struct Pair {
@@ -13,7 +15,7 @@ typedef struct Pair {
 } Pair;
 
 void pair_done(Pair *pair);
-_printf_(2, 3) void pair_loses(Pair *pair, const char *format, ...);
+#define pair_loses(pair, ...) strv_consume(&(pair)->losses, xasprintf(__VA_ARGS__))
 
 typedef struct ZoneChanges ZoneChanges;
 
@@ -31,8 +33,8 @@ void target_done(Target *target);
 const char *export_name(const Job *job);
 
 void export_timer(Target *target, const Job *job, Pair *pair);
-/* -EINVAL if systemd would not take the user's name. */
-int export_service(const Target *target, const Job *job, Pair *pair);
+/* False if systemd would not take the user's name. */
+bool export_service(const Target *target, const Job *job, Pair *pair);
 
 /* Whether the timer wakes the service each day, which then has to see if it is due. */
 static inline bool export_counts_days(const Schedule *schedule) {

@@ -9,10 +9,9 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "ipc/caller.h"
 #include "ipc/frame.h"
-#include "query/answer.h"
+#include "query/query.h"
 
 #define CONNECTION STDIN_FILENO
 #define QUERY_PATIENCE (2 * USEC_PER_SEC)

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "cli/migrate/compare.h"
 #include "base/alloc.h"
-#include "base/strv.h"
 #include "base/text.h"
 #include "cli/migrate/differences.h"
 #include "cli/migrate/settings.h"
@@ -186,7 +185,7 @@ static int by_place(const void *a, const void *b) {
 }
 
 static void compare_lines(Comparison *result) {
-    const OldHost *old = result->old;
+    const OldHost *old = &result->old;
     const Host *host = result->host;
     _cleanup_(comparer_done) Comparer comparer = {.result = result, .old = old, .name = old->cron->name};
 
@@ -211,7 +210,8 @@ static void compare_lines(Comparison *result) {
         qsort(result->entries, result->n_entries, sizeof(Entry), by_place);
 }
 
-Comparison *compare_host(Host *host, const Predecessor *predecessor) {
+Comparison *compare_host(const char *root, Dialect dialect, const Predecessor *predecessor) {
+    Host *host = host_new(root, dialect, time_now());
     Comparison *result = xcalloc(1, sizeof(Comparison));
 
     host->replace_anacron = !predecessor->keeps_anacron;
@@ -223,14 +223,11 @@ Comparison *compare_host(Host *host, const Predecessor *predecessor) {
 }
 
 void comparison_free(Comparison *comparison) {
-    if (!comparison)
-        return;
-
     FOREACH_ARRAY(entry, comparison->entries, comparison->n_entries)
         findings_done(&entry->findings);
     free(comparison->entries);
     findings_done(&comparison->settings);
-    old_host_free(comparison->old);
+    old_host_done(&comparison->old);
     host_free(comparison->host);
     free(comparison);
 }

@@ -30,7 +30,7 @@ typedef struct Entry {
 typedef struct Comparison {
     Predecessor predecessor;
     Host *host;
-    OldHost *old;
+    OldHost old;
     bool incomplete; /* some crontab could not be read */
     Entry *entries;  /* by path and line */
     size_t n_entries;
@@ -38,8 +38,7 @@ typedef struct Comparison {
     Findings settings;
 } Comparison;
 
-/* Takes over `host`, which is not loaded yet. */
-Comparison *compare_host(Host *host, const Predecessor *predecessor);
+Comparison *compare_host(const char *root, Dialect dialect, const Predecessor *predecessor);
 void comparison_free(Comparison *comparison);
 DEFINE_CLEANUP(Comparison *, comparison_free);
 

@@ -5,15 +5,8 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/migrate/cron-log.h"
+#include "query/journal-reader.h"
 #include "systemd/unit-text.h"
-
-/* Values of one field are alternatives; all fields must match. */
-static void add_match(sd_journal *journal, const char *field, const char *value) {
-    _cleanup_free_ char *match = xasprintf("%s=%s", field, value);
-
-    if (sd_journal_add_match(journal, match, 0) < 0)
-        out_of_memory();
-}
 
 /* Root's records of this boot. NULL where there is no journal. */
 static sd_journal *open_journal(void) {
@@ -22,8 +15,8 @@ static sd_journal *open_journal(void) {
 
     if (sd_id128_get_boot(&boot) < 0 || sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY | SD_JOURNAL_SYSTEM) < 0)
         return NULL;
-    add_match(journal, "_BOOT_ID", SD_ID128_TO_STRING(boot));
-    add_match(journal, "_UID", "0");
+    journal_match(journal, "_BOOT_ID", SD_ID128_TO_STRING(boot));
+    journal_match(journal, "_UID", "0");
     return journal;
 }
 
@@ -46,15 +39,15 @@ static time_t read_time(sd_journal *journal) {
 }
 
 static void match_starts(sd_journal *journal) {
-    add_match(journal, "_PID", "1");
-    add_match(journal, "JOB_RESULT", "done");
-    add_match(journal, "JOB_TYPE", "start");
+    journal_match(journal, "_PID", "1");
+    journal_match(journal, "JOB_RESULT", "done");
+    journal_match(journal, "JOB_TYPE", "start");
 }
 
 /* Moves to the last start or stop of the units that were matched, and returns its time if it is a stop. */
 static time_t find_stop(sd_journal *journal) {
     match_starts(journal);
-    add_match(journal, "JOB_TYPE", "stop");
+    journal_match(journal, "JOB_TYPE", "stop");
     if (sd_journal_seek_tail(journal) < 0 || sd_journal_previous(journal) <= 0)
         return 0;
 
@@ -67,7 +60,7 @@ time_t cron_log_stop_of(const char *unit) {
 
     if (!journal)
         return 0;
-    add_match(journal, "UNIT", unit);
+    journal_match(journal, "UNIT", unit);
     return find_stop(journal);
 }
 
@@ -77,7 +70,7 @@ time_t cron_log_first_start(const char *unit, time_t since) {
 
     if (!journal)
         return 0;
-    add_match(journal, "UNIT", unit);
+    journal_match(journal, "UNIT", unit);
     match_starts(journal);
     for (int r = sd_journal_seek_tail(journal);
          r >= 0 && sd_journal_previous(journal) > 0 && read_time(journal) >= since;)
@@ -90,9 +83,9 @@ const Cron *cron_log_last_cron(time_t *ret_stopped) {
 
     if (!journal)
         return NULL;
-    add_match(journal, "UNIT", MAIN_SERVICE);
+    journal_match(journal, "UNIT", MAIN_SERVICE);
     for (const Cron *cron = crons; cron->name; cron++)
-        add_match(journal, "UNIT", cron->unit);
+        journal_match(journal, "UNIT", cron->unit);
 
     time_t stopped = find_stop(journal);
     if (stopped == 0)
@@ -127,11 +120,11 @@ time_t cron_log_last_start(const Cron *cron) {
     if (!journal)
         return 0;
     if (cron->kind == CRON_SYSTEMD) {
-        add_match(journal, "_PID", "1");
-        add_match(journal, "MESSAGE_ID", SD_MESSAGE_UNIT_STARTING_STR);
+        journal_match(journal, "_PID", "1");
+        journal_match(journal, "MESSAGE_ID", SD_MESSAGE_UNIT_STARTING_STR);
     } else
         FOREACH_ARRAY(identifier, identifiers, ELEMENTSOF(identifiers))
-            add_match(journal, "SYSLOG_IDENTIFIER", *identifier);
+            journal_match(journal, "SYSLOG_IDENTIFIER", *identifier);
 
     for (int r = sd_journal_seek_tail(journal); r >= 0 && sd_journal_previous(journal) > 0;)
         if (tells_of_start(journal, cron))

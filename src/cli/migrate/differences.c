@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "cli/migrate/differences.h"
-#include "base/alloc.h"
 #include "base/strv.h"
 #include "base/text.h"
 

@@ -3,7 +3,7 @@
 
 /* Sentences that say what differs, each with an id for scripts. */
 
-#include "base/macro.h"
+#include "base/alloc.h"
 
 typedef struct Finding {
     const char *id;
@@ -15,5 +15,11 @@ typedef struct Findings {
     size_t n;
 } Findings;
 
-void findings_done(Findings *findings);
-_printf_(3, 4) void findings_add(Findings *findings, const char *id, const char *format, ...);
+#define findings_add(findings, id, ...) \
+    ARRAY_APPEND((findings)->items, (findings)->n, ((Finding){id, xasprintf(__VA_ARGS__)}))
+
+static inline void findings_done(Findings *findings) {
+    FOREACH_ARRAY(finding, findings->items, findings->n)
+        free(finding->text);
+    free(findings->items);
+}

@@ -103,27 +103,25 @@ static bool repeat_in_background(const Gap *gap, const Job *job, time_t slot) {
     return pid > 0 && TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) >= 0 && status == 0;
 }
 
-static int find_gap(const Cron *cron, Gap *gap) {
+static bool find_gap(const Cron *cron, Gap *gap) {
     _cleanup_(manager_freep) Manager *manager = NULL;
     usec_t last_start;
 
     gap->stopped = cron_log_stop_of(MAIN_SERVICE);
-    int r = gap->stopped == 0 ? -ENODATA : manager_connect(&manager);
-    if (r >= 0)
-        r = manager_get_number(manager, cron->unit, "", UNIT_INTERFACE, "ActiveEnterTimestamp", &last_start);
-    if (r < 0)
-        return r;
+    if (gap->stopped == 0 || manager_connect(&manager) < 0 ||
+        manager_get_number(manager, cron->unit, "", UNIT_INTERFACE, "ActiveEnterTimestamp", &last_start) < 0)
+        return false;
 
     /* The package manager may have restarted it since, and the journal may lack a start that was just made. */
     gap->started = cron_log_first_start(cron->unit, gap->stopped) ?: last_start / USEC_PER_SEC;
-    return 0;
+    return true;
 }
 
 void make_up_gap(const Cron *cron, const Comparison *comparison, int runner) {
     Gap gap = {.runner = runner};
     time_t slot;
 
-    if (find_gap(cron, &gap) < 0)
+    if (!find_gap(cron, &gap))
         return;
 
     FOREACH_ARRAY(entry, comparison->entries, comparison->n_entries) {

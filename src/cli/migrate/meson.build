@@ -5,7 +5,6 @@ cli_sources += files(
   'differences.c',
   'dropins.c',
   'files.c',
-  'findings.c',
   'hand-back.c',
   'make-up.c',
   'migrate.c',

@@ -6,7 +6,6 @@
 
 #include "base/exit-status.h"
 #include "cli/commands.h"
-#include "cli/input.h"
 #include "cli/migrate/handover.h"
 #include "cli/migrate/packages.h"
 #include "cli/migrate/switch.h"
@@ -86,11 +85,7 @@ static int exit_status(int r) {
 }
 
 static int migrate_run(int n_operands, char **operands) {
-    _cleanup_(host_freep) Host *host = NULL;
-
     int status = check_arguments(n_operands);
-    if (status == EXIT_SUCCESS)
-        status = input_host(/* zone= */ NULL, &host);
     if (status != EXIT_SUCCESS)
         return status;
 
@@ -100,7 +95,8 @@ static int migrate_run(int n_operands, char **operands) {
         return exit_status(hand_back());
 
     Predecessor old = choose_predecessor();
-    _cleanup_(comparison_freep) Comparison *comparison = old.cron ? compare_host(TAKE_PTR(host), &old) : NULL;
+    _cleanup_(comparison_freep) Comparison *comparison =
+        old.cron ? compare_host(common.root, common.dialect, &old) : NULL;
 
     if (arg_apply)
         return exit_status(switch_apply(comparison, &arg_switch));

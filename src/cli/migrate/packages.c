@@ -39,10 +39,10 @@ int plan_add_install(Plan *plan, const char *name, bool installed, bool with_ana
 
     Step *step = plan_add_command(plan, dpkg ? WORDS("apt-get", "install") : WORDS("dnf", "install", "--allowerasing"));
     if (!plan_asks(plan))
-        step_add_words(step, WORDS("-y"));
+        strv_extend(&step->argv, WORDS("-y"));
     /* Fedora's cronie brings its own anacron. */
     if (!*named)
-        step_add_words(step, WORDS(name, with_anacron && dpkg ? "anacron" : NULL));
+        strv_extend(&step->argv, WORDS(name, with_anacron && dpkg ? "anacron" : NULL));
 
     /* apt takes a file only by a path. */
     STRV_FOREACH(word, named)

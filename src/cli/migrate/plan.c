@@ -25,14 +25,10 @@ Step *plan_add_action(Plan *plan, Action action) {
     return &plan->steps[plan->n_steps - 1];
 }
 
-void step_add_words(Step *step, const char *const *words) {
-    strv_extend(&step->argv, words);
-}
-
 Step *plan_add_command(Plan *plan, const char *const *words) {
     Step *step = plan_add_action(plan, ACTION_COMMAND);
 
-    step_add_words(step, words);
+    strv_extend(&step->argv, words);
     return step;
 }
 

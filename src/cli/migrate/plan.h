@@ -36,7 +36,6 @@ void plan_done(Plan *plan);
 /* A step stays valid until the next is added. */
 Step *plan_add_action(Plan *plan, Action action);
 Step *plan_add_command(Plan *plan, const char *const *words);
-void step_add_words(Step *step, const char *const *words);
 
 bool plan_asks(const Plan *plan);
 /* Shows the steps. Returns 1 if they are to be run. */

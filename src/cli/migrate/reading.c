@@ -78,7 +78,7 @@ static const char *name_refusal(const OldHost *old, const char *name, Format for
 
 /* A tree without a list of users is taken to have them all. */
 static bool user_exists(const OldHost *old, const char *name) {
-    return users_have(old->users, old->host->root, name) != 0;
+    return users_status(old->users, old->host->root, name) != USER_MISSING;
 }
 
 /* Debian's cron reads "5~10" as 5, and has nothing to read in "~10". */
@@ -237,26 +237,21 @@ static void add_directory(OldHost *old, const char *directory, Format format) {
     }
 }
 
-OldHost *old_host_load(const Cron *cron, const Host *host) {
-    OldHost *old = xcalloc(1, sizeof(OldHost));
-
-    *old = (OldHost){
+OldHost old_host_load(const Cron *cron, const Host *host) {
+    OldHost old = {
         .cron = cron,
         .host = host,
         .scheduler = cron->kind == CRON_SYSTEMD ? &systemd_cron : scheduler_of_dialect(cron->dialect),
         .lsb_names = settings_use_lsb_names(host->root, cron),
         .users = xcalloc(1, sizeof(Users)),
     };
-    add_file(old, SYSTEM_CRONTAB, FORMAT_SYSTEM, /* refusal= */ NULL);
-    add_directory(old, SYSTEM_CRONTAB_DIR, FORMAT_SYSTEM);
-    add_directory(old, dialect_spool_directory(host->dialect), FORMAT_USER);
+    add_file(&old, SYSTEM_CRONTAB, FORMAT_SYSTEM, /* refusal= */ NULL);
+    add_directory(&old, SYSTEM_CRONTAB_DIR, FORMAT_SYSTEM);
+    add_directory(&old, dialect_spool_directory(host->dialect), FORMAT_USER);
     return old;
 }
 
-void old_host_free(OldHost *old) {
-    if (!old)
-        return;
-
+void old_host_done(OldHost *old) {
     FOREACH_ARRAY(file, old->files, old->n_files) {
         crontab_free((*file)->crontab);
         free((*file)->ignored);
@@ -266,5 +261,4 @@ void old_host_free(OldHost *old) {
     map_done(&old->files_by_path);
     users_done(old->users);
     free(old->users);
-    free(old);
 }

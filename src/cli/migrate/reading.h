@@ -25,9 +25,8 @@ typedef struct OldHost {
 } OldHost;
 
 /* `host` holds the same files as we read them. */
-OldHost *old_host_load(const Cron *cron, const Host *host);
-void old_host_free(OldHost *old);
-DEFINE_CLEANUP(OldHost *, old_host_free);
+OldHost old_host_load(const Cron *cron, const Host *host);
+void old_host_done(OldHost *old);
 
 /* Why the old cron never runs this job of a file that it reads, or NULL. */
 char *old_job_refusal(const OldHost *old, const Job *job);

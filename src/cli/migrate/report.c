@@ -63,18 +63,13 @@ void comparison_print(const Comparison *comparison, bool all) {
 static json_t *json_findings(const Findings *findings) {
     json_t *array = json_array();
 
-    FOREACH_ARRAY(finding, findings->items, findings->n) {
-        json_t *object = json_object();
-
-        json_set(object, "id", json_text(finding->id));
-        json_set(object, "text", json_text(finding->text));
-        json_add(array, object);
-    }
+    FOREACH_ARRAY(finding, findings->items, findings->n)
+        json_add(array, json_pack("{s:s, s:o}", "id", finding->id, "text", json_text(finding->text)));
     return array;
 }
 
 void comparison_print_json(const Comparison *comparison) {
-    json_t *report = json_object(), *jobs = json_array();
+    json_t *jobs = json_array();
 
     FOREACH_ARRAY(entry, comparison->entries, comparison->n_entries) {
         json_t *object = entry->job ? json_job(entry->job) : json_object();
@@ -87,9 +82,6 @@ void comparison_print_json(const Comparison *comparison) {
         json_set(object, "differences", json_findings(&entry->findings));
         json_add(jobs, object);
     }
-    json_set(report, "cron", json_text(comparison->predecessor.cron->name));
-    json_set(report, "anacron", json_boolean(comparison->predecessor.anacron));
-    json_set(report, "jobs", jobs);
-    json_set(report, "host", json_findings(&comparison->settings));
-    json_print(report);
+    json_print(json_pack("{s:s, s:b, s:o, s:o}", "cron", comparison->predecessor.cron->name, "anacron",
+                         comparison->predecessor.anacron, "jobs", jobs, "host", json_findings(&comparison->settings)));
 }

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <langinfo.h>
 
-#include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/text.h"
 #include "cli/monitor/chart.h"

@@ -94,7 +94,7 @@ static int make_pairs(Export *export) {
     FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
         Pair *pair = &export->pairs[export->n];
 
-        if (export_service(&export->target, *job, pair) < 0) {
+        if (!export_service(&export->target, *job, pair)) {
             log_error("%s:%u: systemd takes no user of that name, so the job is not exported.", (*job)->source.path,
                       (*job)->line);
             status = EXIT_PROBLEMS;

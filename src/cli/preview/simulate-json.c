@@ -12,15 +12,6 @@ typedef struct Entry {
     Mark mark;
 } Entry;
 
-typedef struct Entries {
-    Entry *items;
-    size_t n;
-} Entries;
-
-static void entries_done(Entries *entries) {
-    free(entries->items);
-}
-
 static int compare_entries(const void *a, const void *b) {
     const Entry *x = a, *y = b;
 
@@ -33,7 +24,7 @@ static int compare_entries(const void *a, const void *b) {
 
 /* An undocumented instant is no start to list, so it is told on standard error. */
 static bool collect(const Simulation *simulation, const ForeignJob *foreign, uint8_t index, Spans spans,
-                    Entries *entries) {
+                    Entry **entries, size_t *n_entries) {
     const Job *job = foreign->job;
     time_t first_undocumented = 0;
     size_t n = 0, n_undocumented = 0;
@@ -45,12 +36,12 @@ static bool collect(const Simulation *simulation, const ForeignJob *foreign, uin
              t = start.at) {
             Entry entry = {start.at, job, index, foreign_job_mark(foreign, start.at)};
 
-            if (entries->n + start.count > SIMULATED_STARTS_MAX)
+            if (*n_entries + start.count > SIMULATED_STARTS_MAX)
                 return false;
             if (start.count == 0 && n_undocumented++ == 0)
                 first_undocumented = start.at;
             for (unsigned i = 0; i < start.count; i++, n++)
-                ARRAY_APPEND(entries->items, entries->n, entry);
+                ARRAY_APPEND(*entries, *n_entries, entry);
         }
 
     if (foreign->reading != READING_STARTS)
@@ -63,8 +54,8 @@ static bool collect(const Simulation *simulation, const ForeignJob *foreign, uin
 }
 
 int simulation_print_starts_json(const Simulation *simulation) {
-    _cleanup_(entries_done) Entries entries = {};
-    size_t printed[SCHEDULERS_MAX] = {};
+    _cleanup_free_ Entry *entries = NULL;
+    size_t printed[SCHEDULERS_MAX] = {}, n = 0;
     Stream stream = {};
 
     FOREACH_ARRAY(job, simulation->host->jobs, simulation->host->n_jobs) {
@@ -72,13 +63,13 @@ int simulation_print_starts_json(const Simulation *simulation) {
         Spans spans = simulation_prepare(simulation, *job, foreign_jobs);
 
         for (size_t i = 0; i < simulation->n_schedulers; i++)
-            if (!collect(simulation, &foreign_jobs[i], (uint8_t)i, spans, &entries))
+            if (!collect(simulation, &foreign_jobs[i], (uint8_t)i, spans, &entries, &n))
                 return simulation_too_long();
     }
 
-    if (entries.n > 0)
-        qsort(entries.items, entries.n, sizeof(Entry), compare_entries);
-    FOREACH_ARRAY(entry, entries.items, entries.n) {
+    if (n > 0)
+        qsort(entries, n, sizeof(Entry), compare_entries);
+    FOREACH_ARRAY(entry, entries, n) {
         if (printed[entry->scheduler]++ >= simulation->count)
             continue;
 
@@ -95,11 +86,10 @@ static json_t *json_row(const Simulation *simulation, const Job *job, const Row 
     json_t *object = json_start(job->zone, row->at), *others = json_object();
 
     for (size_t i = 0; i < simulation->n_schedulers; i++) {
-        json_t *cell = json_object();
+        json_t *starts = row->marks[i] == MARK_UNDOCUMENTED ? json_null() : json_integer(row->counts[i]);
 
-        json_set(cell, "starts", row->marks[i] == MARK_UNDOCUMENTED ? json_null() : json_integer(row->counts[i]));
-        json_set(cell, "mark", json_text(mark_to_string(row->marks[i])));
-        json_set(others, simulation->schedulers[i]->name, cell);
+        json_set(others, simulation->schedulers[i]->name,
+                 json_pack("{s:o, s:s}", "starts", starts, "mark", mark_to_string(row->marks[i])));
     }
     json_set(object, "crontimer", json_boolean(row->ours));
     json_set(object, "schedulers", others);

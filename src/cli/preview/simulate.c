@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/strv.h"
 #include "base/text.h"

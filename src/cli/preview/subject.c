@@ -1,29 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <stdlib.h>
-
 #include "cli/preview/subject.h"
 
 int subject_host(const Subject *subject, Host **ret) {
-    _cleanup_(host_freep) Host *host = NULL;
+    Host *host = *ret = host_new(common.root, common.dialect, time_now());
 
-    int status = input_host(subject->zone, &host);
-    if (status == EXIT_SUCCESS && subject->from)
-        status = input_time("--from", subject->from, host->zone, host->now, &host->now);
-    if (status == EXIT_SUCCESS)
-        *ret = TAKE_PTR(host);
-    return status;
+    if (subject->zone && zone_get(subject->zone, &host->zone) < 0)
+        return usage_error("Unknown time zone \"%s\". Use a name such as Europe/Berlin.", subject->zone);
+    return subject->from ? input_time("--from", subject->from, host->zone, host->now, &host->now) : EXIT_SUCCESS;
 }
 
 int subject_load(const Subject *subject, int n_operands, char **operands, Host **ret) {
-    _cleanup_(host_freep) Host *host = NULL;
-
     if (n_operands != !subject->file)
         return usage_error("Give either a schedule or --file.");
 
-    int status = subject_host(subject, &host);
-    if (status == EXIT_SUCCESS)
-        status = subject->file ? input_file(host, subject->file, subject->format) : input_expression(host, operands[0]);
-    if (status == EXIT_SUCCESS)
-        *ret = TAKE_PTR(host);
-    return status;
+    int status = subject_host(subject, ret);
+    if (status != EXIT_SUCCESS)
+        return status;
+    return subject->file ? input_file(*ret, subject->file, subject->format) : input_expression(*ret, operands[0]);
 }

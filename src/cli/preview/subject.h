@@ -16,7 +16,8 @@ typedef struct Subject {
 #define SUBJECT_FLAGS(subject) \
     FILE_FLAG((subject).file), FORMAT_FLAG((subject).format), ZONE_FLAG((subject).zone), FROM_FLAG((subject).from)
 
-/* A host without crontabs, whose `now` is --from. These return an exit status. */
+/* A host without crontabs, whose `now` is --from. These return an exit status. The caller frees the host
+ * even after a failure. */
 int subject_host(const Subject *subject, Host **ret);
 /* The same, with the file or else the one operand. */
 int subject_load(const Subject *subject, int n_operands, char **operands, Host **ret);
