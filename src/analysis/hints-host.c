@@ -2,6 +2,7 @@
 #include "analysis/hints.h"
 #include "base/alloc.h"
 #include "base/fs.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "crontab/trust.h"
 
@@ -14,9 +15,7 @@ static const char common_programs[] =
 void survey_done(Survey *survey) {
     users_done(&survey->users);
     map_done(&survey->timers);
-    FOREACH_ARRAY(name, survey->timer_names, survey->n_timer_names)
-        free(*name);
-    free(survey->timer_names);
+    strv_free(survey->timer_names);
 }
 
 static void hint_stray_user(Advice *advice, const Job *job) {

@@ -56,7 +56,7 @@ static void read_timer(Survey *survey, const char *name) {
         return;
 
     char *kept = xstrdup(name);
-    ARRAY_APPEND(survey->timer_names, survey->n_timer_names, kept);
+    strv_consume(&survey->timer_names, kept);
     *map_slot(&survey->timers, name) = kept;
 
     unit = unit ? unit + strlen("\nUnit=") : NULL;
@@ -94,7 +94,7 @@ static void read_timers(Survey *survey) {
 void hints_on_native_timers(Advice *advice, Survey *survey, const Job *job, const ShellLine *line) {
     if (!survey->timers_read)
         read_timers(survey);
-    if (survey->n_timer_names == 0)
+    if (!survey->timer_names)
         return;
 
     _cleanup_free_ char *exported = xasprintf("%s.timer", export_name(job));

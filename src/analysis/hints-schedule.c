@@ -9,10 +9,6 @@
 #define CHOSEN_HOURS_MAX 4
 #define FEBRUARY 2
 
-static char *field_text(const Diagnostic *place) {
-    return xstrndup(place->text + place->offset, place->length);
-}
-
 static void hint_uneven_step(Advice *advice, const Job *job, Field field) {
     static const struct {
         const char *whole, *unit, *cycle, *fix;
@@ -25,7 +21,7 @@ static void hint_uneven_step(Advice *advice, const Job *job, Field field) {
         {"*/", "day", "week", "List the days that you mean, as in mon,wed,fri.", 7},
     };
     Diagnostic place = place_of_field(job, field);
-    _cleanup_free_ char *text = field_text(&place);
+    _cleanup_free_ char *text = xstrndup(place.text + place.offset, place.length);
     const char *digits = startswith(text, "*/") ?: startswith(text, fields[field].whole);
     unsigned size = fields[field].size;
     uint64_t step;

@@ -22,7 +22,6 @@ typedef struct Survey {
     Users users;
     Map timers;
     char **timer_names;
-    size_t n_timer_names;
     bool timers_read;
 } Survey;
 

@@ -4,7 +4,8 @@
 #include "base/exit-status.h"
 #include "base/fs.h"
 #include "cli/ask.h"
-#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/json.h"
 #include "ipc/frame.h"
 #include "query/query.h"
 
@@ -47,4 +48,27 @@ int query_ask(Query *query, const char *job, Answer *answer) {
             return command_errno(fd, "Cannot reach crontimer-user.socket");
     }
     return answer_query(&(Viewer){.uid = geteuid(), .root = common.root, .dialect = common.dialect}, query, answer);
+}
+
+int query_show(Query *query, const char *job, void (*print)(const json_t *data)) {
+    _cleanup_(answer_done) Answer answer = ANSWER_EMPTY;
+
+    int status = query_ask(query, job, &answer);
+    if (status == EXIT_SUCCESS && common.json)
+        json_print(TAKE_PTR(answer.data));
+    else if (status == EXIT_SUCCESS)
+        print(answer.data);
+    return status;
+}
+
+int query_take_time(const char *flag, const char *text, QueryFlag given, Query *query, int64_t *ret) {
+    time_t t = 0;
+
+    if (!text)
+        return EXIT_SUCCESS;
+
+    int status = input_time(flag, text, zone_of_host(common.root), time_now(), &t);
+    query->flags |= given;
+    *ret = t;
+    return status;
 }

@@ -69,14 +69,6 @@ static const char *name_now(const History *history, const char *then) {
                           history->reader.time - reader_number(&history->reader, JOURNAL_DURATION, 0));
 }
 
-static int load_renamed(History *history) {
-    visible_jobs_done(&history->visible);
-
-    int status = visible_jobs_load(&history->visible, history->viewer, JOBS_TO_READ, history->name);
-    history->job = find_by_name(&history->visible, history->name);
-    return status;
-}
-
 /* A job that is gone, or has another name by now, is still known by its full name. */
 static int choose_job(History *history, const char *text) {
     history->job = find_by_name(&history->visible, text);
@@ -85,7 +77,10 @@ static int choose_job(History *history, const char *text) {
         reader_match(&history->reader, JOURNAL_JOB, text);
         if (reader_previous(&history->reader, 0)) {
             history->name = name_now(history, text);
-            return load_renamed(history);
+            visible_jobs_done(&history->visible);
+            int status = visible_jobs_load(&history->visible, history->viewer, JOBS_TO_READ, history->name);
+            history->job = find_by_name(&history->visible, history->name);
+            return status;
         }
     }
 

@@ -10,6 +10,7 @@
 #include "crontab/host.h"
 
 typedef struct Pair {
+    const Job *job;
     Buffer timer, service;
     char **losses; /* what the pair does not do, a sentence each */
 } Pair;

@@ -2,20 +2,15 @@
 #include "cli/ask.h"
 #include "cli/commands.h"
 #include "cli/control/follow.h"
-#include "cli/input.h"
 
 static const char *arg_slot;
 
 static int run_run(int n_operands, char **operands) {
     _cleanup_(answer_done) Answer answer = ANSWER_EMPTY;
-    Query query = {.verb = VERB_RUN, .flags = arg_slot ? QUERY_SLOT : 0};
-    int status = EXIT_SUCCESS;
-    time_t slot = 0;
+    Query query = {.verb = VERB_RUN};
 
     (void)n_operands;
-    if (arg_slot)
-        status = input_time("--slot", arg_slot, zone_of_host(NULL), time_now(), &slot);
-    query.slot = slot;
+    int status = query_take_time("--slot", arg_slot, QUERY_SLOT, &query, &query.slot);
     if (status == EXIT_SUCCESS)
         status = query_ask(&query, operands[0], &answer);
     return status == EXIT_SUCCESS ? follow_run(answer.fd) : status;

@@ -18,16 +18,13 @@ bool is_source_install(void) {
     return !is_from_dpkg() && run_program(WORDS("rpm", "--query", "--file", own_path), /* quiet= */ true) != 0;
 }
 
-/* Asked to install a cron that it cannot find, apt would settle for crontimer-cron, which provides that name. */
-static bool apt_can_fetch(const char *name) {
-    return run_program(WORDS("apt-get", "download", "--print-uris", name), /* quiet= */ true) == 0;
-}
-
 int plan_add_install(Plan *plan, const char *name, bool installed, bool with_anacron) {
     char **named = plan->options->packages;
     bool dpkg = is_from_dpkg();
 
-    if (dpkg && !*named && !installed && !apt_can_fetch(name))
+    /* Asked to install a cron that it cannot find, apt would settle for crontimer-cron, which provides that name. */
+    if (dpkg && !*named && !installed &&
+        run_program(WORDS("apt-get", "download", "--print-uris", name), /* quiet= */ true) != 0)
         return log_failure(ENOENT,
                            "apt has no source for %s, so nothing was changed. Add the package's file to this command, "
                            "as in ./%s_*.deb, or try apt-get update.",

@@ -7,7 +7,6 @@
 #include "cli/ask.h"
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/json.h"
 #include "cli/monitor/chart.h"
 #include "cli/monitor/view.h"
 #include "cli/table.h"
@@ -123,42 +122,21 @@ static void print_history(const json_t *history) {
         view_paragraph("", 0, ANSI_DIM, "There are earlier runs; -n and --since show more.");
 }
 
-static int read_time(const char *flag, const char *text, QueryFlag given, Query *query, int64_t *ret) {
-    time_t t = 0;
-
-    if (!text)
-        return EXIT_SUCCESS;
-
-    int status = input_time(flag, text, zone_of_host(common.root), time_now(), &t);
-    query->flags |= given;
-    *ret = t;
-    return status;
-}
-
 static int history_run(int n_operands, char **operands) {
-    _cleanup_(answer_done) Answer answer = ANSWER_EMPTY;
     Query query = {.verb = VERB_HISTORY, .flags = (arg_failed ? QUERY_FAILED : 0) | (arg_output ? QUERY_OUTPUT : 0)};
     uint64_t count = arg_since ? QUERY_COUNT_MAX : arg_output ? 1 : DEFAULT_COUNT;
 
     if (arg_output && n_operands == 0)
         return usage_error("--output needs a job.");
-    if (read_time("--since", arg_since, QUERY_SINCE, &query, &query.since) != EXIT_SUCCESS ||
-        read_time("--until", arg_until, QUERY_UNTIL, &query, &query.until) != EXIT_SUCCESS ||
+    if (query_take_time("--since", arg_since, QUERY_SINCE, &query, &query.since) != EXIT_SUCCESS ||
+        query_take_time("--until", arg_until, QUERY_UNTIL, &query, &query.until) != EXIT_SUCCESS ||
         (arg_count && input_count("-n", arg_count, QUERY_COUNT_MAX, &count) != EXIT_SUCCESS))
         return EXIT_USAGE;
     if (arg_since && arg_until && query.since > query.until)
         return usage_error("--since is after --until.");
 
     query.count = (uint32_t)count;
-    int status = query_ask(&query, n_operands > 0 ? operands[0] : NULL, &answer);
-    if (status != EXIT_SUCCESS)
-        return status;
-
-    if (common.json)
-        json_print(TAKE_PTR(answer.data));
-    else
-        print_history(answer.data);
-    return EXIT_SUCCESS;
+    return query_show(&query, n_operands > 0 ? operands[0] : NULL, print_history);
 }
 
 const Command history_command = {

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "cli/ask.h"
 #include "cli/commands.h"
-#include "cli/json.h"
 #include "cli/monitor/view.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
@@ -131,6 +130,10 @@ static void print_list(const json_t *jobs) {
     Widths widths = terminal_columns() > 0 ? measure(jobs, zone) : (Widths){};
     int fixed = widths.name + widths.user + widths.source + widths.next + widths.last + 5 * GAP;
 
+    if (json_array_size(jobs) == 0) {
+        log_info("There are no jobs.");
+        return;
+    }
     pager_open();
     if (view_is_narrower(fixed + MIN(widths.schedule, SCHEDULE_WIDTH_MIN)))
         print_narrow(jobs, zone, widths);
@@ -141,21 +144,9 @@ static void print_list(const json_t *jobs) {
 }
 
 static int list_run(int n_operands, char **operands) {
-    _cleanup_(answer_done) Answer answer = ANSWER_EMPTY;
-
     (void)n_operands;
     (void)operands;
-    int status = query_ask(&(Query){.verb = VERB_LIST}, /* job= */ NULL, &answer);
-    if (status != EXIT_SUCCESS)
-        return status;
-
-    if (common.json)
-        json_print(TAKE_PTR(answer.data));
-    else if (json_array_size(answer.data) == 0)
-        log_info("There are no jobs.");
-    else
-        print_list(answer.data);
-    return EXIT_SUCCESS;
+    return query_show(&(Query){.verb = VERB_LIST}, /* job= */ NULL, print_list);
 }
 
 const Command list_command = {

@@ -8,16 +8,8 @@
 #include "query/diagnosis.h"
 
 /* A negative value gives no sample. */
-static double next_start(const json_t *job) {
-    return (double)get_time(job, "next");
-}
-
 static double last_start(const json_t *job) {
     return (double)get_time(json_object_get(job, "last"), "started");
-}
-
-static double last_success(const json_t *job) {
-    return (double)get_time(job, "last_success");
 }
 
 static double last_duration(const json_t *job) {
@@ -35,11 +27,11 @@ static double paused(const json_t *job) {
 static const struct {
     const char *name, *help;
     double (*gauge)(const json_t *job);
-    const char *counter; /* its key */
+    const char *counter, *instant; /* the job's key, in place of a function */
 } job_metrics[] = {
-    {"crontimer_job_next_start_timestamp_seconds", "When the job starts next.", next_start},
+    {"crontimer_job_next_start_timestamp_seconds", "When the job starts next.", .instant = "next"},
     {"crontimer_job_last_start_timestamp_seconds", "When the last run that has ended started.", last_start},
-    {"crontimer_job_last_success_timestamp_seconds", "The last slot that succeeded.", last_success},
+    {"crontimer_job_last_success_timestamp_seconds", "The last slot that succeeded.", .instant = "last_success"},
     {"crontimer_job_last_duration_seconds", "How long the last run took.", last_duration},
     {"crontimer_job_running", "Runs that are going or waiting.", running},
     {"crontimer_job_paused", "Whether the job is paused.", paused},
@@ -105,7 +97,9 @@ void metrics_format(const json_t *report, Buffer *out) {
     FOREACH_ARRAY(metric, job_metrics, ELEMENTSOF(job_metrics)) {
         put_header(out, metric->name, metric->counter ? "counter" : "gauge", metric->help);
         JSON_FOREACH(job, jobs) {
-            double value = metric->counter ? (double)get_number(job, metric->counter) : metric->gauge(job);
+            double value = metric->counter   ? (double)get_number(job, metric->counter)
+                           : metric->instant ? (double)get_time(job, metric->instant)
+                                             : metric->gauge(job);
 
             if (value < 0)
                 continue;

@@ -15,15 +15,11 @@ static char **arg_ignore;
 static bool arg_strict;
 
 typedef struct Check {
-    Survey survey;
+    Survey *survey;
     uint64_t ignored; /* a bit for each Hint */
     Stream stream;
     size_t n_errors, n_hints;
 } Check;
-
-static void check_done(Check *check) {
-    survey_done(&check->survey);
-}
 
 static int reject_hint(const char *id) {
     _cleanup_(buffer_done) Buffer ids = {};
@@ -59,17 +55,17 @@ static void check_job(Check *check, Advice *advice, const Job *job, Origin origi
     _cleanup_(shell_line_done) ShellLine line = shell_split(job->command);
 
     hints_on_fields(advice, job);
-    hints_on_clock_changes(advice, job, check->survey.host->now);
+    hints_on_clock_changes(advice, job, check->survey->host->now);
     hints_on_percent(advice, job, &line);
     hints_on_bash_syntax(advice, job, &line);
     hints_on_pasted_text(advice, job, &line);
-    hints_on_native_timers(advice, &check->survey, job, &line);
+    hints_on_native_timers(advice, check->survey, job, &line);
 
     /* With the columns out of place, the first word is not the program. */
     size_t before = advice->n;
-    hints_on_user(advice, &check->survey, job, origin);
+    hints_on_user(advice, check->survey, job, origin);
     if (advice->n == before)
-        hints_on_programs(advice, &check->survey, job, &line, origin);
+        hints_on_programs(advice, check->survey, job, &line, origin);
 }
 
 /* `file` is as it was named on the command line, or NULL for one of the host's. */
@@ -80,8 +76,8 @@ static void check_crontab(Check *check, const Crontab *crontab, const char *file
     FOREACH_ARRAY(diagnostic, crontab->diagnostics, crontab->n_diagnostics)
         advice_add(&advice, *diagnostic);
     if (file)
-        hints_on_file(&advice, &check->survey, &crontab->source, file);
-    hints_on_variables(&advice, &lines, check->survey.host->now);
+        hints_on_file(&advice, check->survey, &crontab->source, file);
+    hints_on_variables(&advice, &lines, check->survey->host->now);
     /* Nobody wrote the lines that run the periodic directories, so nobody could mend them. */
     if (file || !streq(crontab->source.path, PERIODIC_SOURCE))
         FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
@@ -112,7 +108,8 @@ static void print_summary(const Check *check, size_t n_jobs) {
 static int check_run(int n_operands, char **operands) {
     _cleanup_free_ const char **files = xcalloc((size_t)n_operands, sizeof(char *));
     _cleanup_(host_freep) Host *host = NULL;
-    _cleanup_(check_done) Check check = {};
+    _cleanup_(survey_done) Survey survey = {};
+    Check check = {.survey = &survey};
 
     int status = read_ignored(&check.ignored);
     if (status == EXIT_SUCCESS)
@@ -132,7 +129,7 @@ static int check_run(int n_operands, char **operands) {
     }
 
     pager_open();
-    check.survey.host = host;
+    survey.host = host;
     for (size_t i = 0; i < host->n_crontabs; i++)
         check_crontab(&check, host->crontabs[i], n_operands > 0 ? files[i] : NULL);
 

@@ -181,15 +181,6 @@ static json_t *json_explanation(const Explanation *explanation, bool named) {
     return object;
 }
 
-static void print_one(const Host *host, const Job *job, bool named) {
-    _cleanup_(explanation_done) Explanation explanation = explain(host, job);
-
-    if (common.json)
-        json_print(json_explanation(&explanation, named));
-    else
-        print_text(&explanation, named);
-}
-
 static void print_all(const Host *host) {
     Stream stream = {};
 
@@ -252,8 +243,12 @@ static int explain_run(int n_operands, char **operands) {
     if (status != EXIT_SUCCESS)
         return status;
 
+    _cleanup_(explanation_done) Explanation explanation = explain(host, job);
     pager_open();
-    print_one(host, job, named);
+    if (common.json)
+        json_print(json_explanation(&explanation, named));
+    else
+        print_text(&explanation, named);
     return EXIT_SUCCESS;
 }
 

@@ -23,10 +23,8 @@ static bool arg_user, arg_force;
 
 typedef struct Export {
     Target target;
-    const Job **jobs;
     Pair *pairs;
     size_t n;
-    int directory;
 } Export;
 
 static void export_done(Export *export) {
@@ -34,8 +32,6 @@ static void export_done(Export *export) {
     FOREACH_ARRAY(pair, export->pairs, export->n)
         pair_done(pair);
     free(export->pairs);
-    free(export->jobs);
-    closep(&export->directory);
 }
 
 typedef struct UnitFile {
@@ -46,12 +42,12 @@ typedef struct UnitFile {
 
 /* Each pair's service comes first, so that no timer is ever without one. */
 static UnitFile unit_file(const Export *export, size_t index) {
-    const Job *job = export->jobs[index / 2];
     const Pair *pair = &export->pairs[index / 2];
     bool timer = index % 2;
-    UnitFile file = {.text = timer ? &pair->timer : &pair->service, .mode = timer || job->source.public ? 0644 : 0600};
+    UnitFile file = {.text = timer ? &pair->timer : &pair->service,
+                     .mode = timer || pair->job->source.public ? 0644 : 0600};
 
-    (void)snprintf(file.name, sizeof file.name, "%s.%s", export_name(job), timer ? "timer" : "service");
+    (void)snprintf(file.name, sizeof file.name, "%s.%s", export_name(pair->job), timer ? "timer" : "service");
     return file;
 }
 
@@ -90,7 +86,6 @@ static int make_pairs(Export *export) {
     int status = EXIT_SUCCESS;
 
     export->pairs = xcalloc(host->n_jobs, sizeof(Pair));
-    export->jobs = xcalloc(host->n_jobs, sizeof(const Job *));
     FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
         Pair *pair = &export->pairs[export->n];
 
@@ -101,7 +96,7 @@ static int make_pairs(Export *export) {
             continue;
         }
         export_timer(&export->target, *job, pair);
-        export->jobs[export->n++] = *job;
+        export->pairs[export->n++].job = *job;
     }
     return status;
 }
@@ -150,14 +145,14 @@ static int write_pairs(Export *export) {
     _cleanup_free_ Presence *presences = xcalloc(export->n * 2, sizeof(Presence));
     size_t n_conflicts = 0;
 
-    export->directory = open_with_parents(arg_output);
-    if (export->directory < 0)
-        return log_errno(export->directory, "Cannot open %s", arg_output);
+    _cleanup_close_ int directory = open_with_parents(arg_output);
+    if (directory < 0)
+        return log_errno(directory, "Cannot open %s", arg_output);
 
     for (size_t i = 0; i < export->n * 2; i++) {
         UnitFile file = unit_file(export, i);
 
-        presences[i] = presence_of(export->directory, &file);
+        presences[i] = presence_of(directory, &file);
         if (presences[i] == PRESENCE_OTHER && !arg_force && n_conflicts++ < CONFLICTS_SHOWN)
             log_error("%s/%s exists, and differs.", arg_output, file.name);
     }
@@ -170,9 +165,9 @@ static int write_pairs(Export *export) {
         int r = 0;
 
         if (presences[i] == PRESENCE_NONE)
-            r = create_file(export->directory, &file);
+            r = create_file(directory, &file);
         else if (presences[i] == PRESENCE_OTHER)
-            r = replace_file_at(export->directory, file.name, file.text, file.mode, /* durable= */ false);
+            r = replace_file_at(directory, file.name, file.text, file.mode, /* durable= */ false);
         if (r < 0)
             return log_errno(r, "Cannot write %s/%s", arg_output, file.name);
     }
@@ -183,7 +178,7 @@ static void print_json(const Export *export) {
     Stream stream = {};
 
     for (size_t i = 0; i < export->n; i++) {
-        json_t *object = json_job(export->jobs[i]), *losses = json_array();
+        json_t *object = json_job(export->pairs[i].job), *losses = json_array();
 
         STRV_FOREACH(loss, export->pairs[i].losses)
             json_add(losses, json_text(*loss));
@@ -201,7 +196,7 @@ static void print_text(const Export *export) {
 
     pager_open();
     for (size_t i = 0; i < export->n; i++) {
-        const Job *job = export->jobs[i];
+        const Job *job = export->pairs[i].job;
         _cleanup_free_ char *path = text_printable(job->source.path);
 
         printf("%s%s%s.{timer,service}, from %s:%u\n", ansi(ANSI_BOLD), export_name(job), ansi(ANSI_NORMAL), path,
@@ -234,7 +229,6 @@ static int export_run(int n_operands, char **operands) {
 
     _cleanup_(export_done) Export export = {
         .target = {.host = host, .user_manager = arg_user, .has_locale = names_locale(host), .owner_given = arg_owner},
-        .directory = -1,
     };
     status = input_report_errors(host);
     if (make_pairs(&export) != EXIT_SUCCESS)
