@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* The rules of other schedulers, a row each. docs/reference/simulate.md gives their sources; foreign-job.h applies them. */
+/* The rules of other schedulers, a row each. docs/reference/simulate.md gives their sources; foreign-job.h applies
+ * them. */
 
 #include "base/dialect.h"
 #include "schedule/syntax.h"

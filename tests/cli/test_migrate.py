@@ -207,6 +207,11 @@ def test_settings_of_the_daemon(report, tree):
     assert "secret" not in str(found)
 
 
+def test_an_empty_unit_file_is_a_mask(report, tree):
+    tree.write("/run/systemd/system/cron.service", "")
+    assert [item["id"] for item in report()["host"]] == ["masked"]
+
+
 def test_text_and_exit_status(crontimer, tree):
     tree.write(SIGNS["cron"], "")
     tree.write("/etc/cron.d/good", GOOD)
