@@ -187,7 +187,7 @@ static int by_place(const void *a, const void *b) {
 static void compare_lines(Comparison *result) {
     const OldHost *old = &result->old;
     const Host *host = result->host;
-    _cleanup_(comparer_done) Comparer comparer = {.result = result, .old = old, .name = old->cron->name};
+    _cleanup_(comparer_done) Comparer comparer = {.result = result, .old = old, .name = result->predecessor.cron->name};
 
     FOREACH_ARRAY(crontab, host->crontabs, host->n_crontabs)
         index_crontab(*crontab, &comparer.jobs, &comparer.errors, &comparer.anacron_directory_jobs, FORMAT_ANACRON);

@@ -70,7 +70,7 @@ static void use_up_slots(const Job *job, time_t served) {
         return;
     ledger_file_begin(&file);
     file.ledger.watermark = MAX(file.ledger.watermark, served);
-    ledger_file_commit(&file, /* durable= */ true);
+    ledger_file_commit(&file, SAVE_NOW);
 }
 
 /* anacron locks the stamp of each job that it is running or waiting to run, and outlives the cron that started it. */
