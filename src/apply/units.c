@@ -64,7 +64,7 @@ static void update_done(Update *update) {
 }
 
 static void note(Update *update, int r) {
-    if (r < 0 && r != -ERFKILL)
+    if (r < 0 && r != MANAGER_MASKED)
         update->result = r;
 }
 
@@ -137,7 +137,7 @@ static void stop_timers(Update *update) {
 
         note(update, r);
         /* The files of a timer that is not stopped stay, so that the next pass finds it. */
-        if (r < 0 && r != -ERFKILL)
+        if (r < 0 && r != MANAGER_MASKED)
             free(*name);
         else
             update->obsolete[update->n_obsolete++] = *name;

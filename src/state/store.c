@@ -14,7 +14,7 @@
 #include "state/store.h"
 
 #define STORE_VERSION "1"
-#define ENCODED_MAX (CRONTAB_ENVIRONMENT_MAX + 4 * CRONTAB_LINE_MAX)
+#define ENCODED_MAX (CRONTAB_ENVIRONMENT_MAX + 4 * CRONTAB_LINE_MAX + JOB_SETTINGS_MAX * (SETTING_LENGTH_MAX + 16))
 
 /* Entries are KEY=VALUE, each ended by NUL: the one byte that no value can hold, so nothing needs escaping. */
 typedef enum Key {
@@ -40,6 +40,7 @@ typedef enum Key {
     KEY_LABEL = KEY_FIRST_OPTIONAL,
     KEY_INPUT,
     KEY_VARIABLE,
+    KEY_SETTING,
     N_KEYS,
 } Key;
 
@@ -54,6 +55,7 @@ static const char *const key_names[N_KEYS] = {
     [KEY_ARMED] = "armed",         [KEY_ARMED_MONOTONIC] = "armed-monotonic",
     [KEY_RENEWAL] = "renewal",     [KEY_LABEL] = "label",
     [KEY_INPUT] = "input",         [KEY_VARIABLE] = "variable",
+    [KEY_SETTING] = "setting",
 };
 
 void stored_job_free(StoredJob *stored) {
@@ -62,6 +64,7 @@ void stored_job_free(StoredJob *stored) {
 
     buffer_done(&stored->encoded);
     free(stored->variables);
+    free(stored->settings);
     free(stored);
 }
 
@@ -108,10 +111,12 @@ void store_encode(const Job *job, const Arming *arming, Buffer *out) {
     put_text(out, KEY_INPUT, job->input);
     STRV_FOREACH(variable, job->variables)
         put_text(out, KEY_VARIABLE, *variable);
+    STRV_FOREACH(setting, job->settings)
+        put_text(out, KEY_SETTING, *setting);
 }
 
 static int split_entries(StoredJob *stored, const char **values) {
-    size_t n_variables = 0;
+    size_t n_variables = 0, n_settings = 0;
     Key key = 0;
 
     if (stored->encoded.size == 0 || stored->encoded.data[stored->encoded.size - 1] != '\0')
@@ -124,14 +129,18 @@ static int split_entries(StoredJob *stored, const char **values) {
 
         while (key < N_KEYS && !((rest = startswith(entry, key_names[key])) && *rest == '='))
             key++;
-        if (key == N_KEYS || (key == KEY_VARIABLE && !strchr(rest + 1, '=')))
+        if (key == N_KEYS || (key >= KEY_VARIABLE && !strchr(rest + 1, '=')))
             return -EBADMSG;
 
         values[key] = rest + 1;
         if (key == KEY_VARIABLE)
             ARRAY_APPEND(stored->variables, n_variables, (char *)rest + 1);
+        if (key == KEY_SETTING)
+            ARRAY_APPEND(stored->settings, n_settings, (char *)rest + 1);
     }
     ARRAY_APPEND(stored->variables, n_variables, NULL);
+    if (n_settings > 0)
+        ARRAY_APPEND(stored->settings, n_settings, NULL);
 
     for (key = 0; key < KEY_FIRST_OPTIONAL; key++)
         if (!values[key])
@@ -168,6 +177,7 @@ int store_decode(Buffer *encoded, const Zone *host_zone, StoredJob **ret) {
         .command = values[KEY_COMMAND],
         .input = values[KEY_INPUT],
         .variables = stored->variables,
+        .settings = stored->settings,
         .seed = numbers[KEY_SEED],
         .quirks = (Quirk)numbers[KEY_QUIRKS],
     };

@@ -20,7 +20,7 @@ typedef struct StoredJob {
     Job job;
     Arming arming;
     Buffer encoded; /* holds the job's strings */
-    char **variables;
+    char **variables, **settings;
 } StoredJob;
 
 void stored_job_free(StoredJob *stored);

@@ -15,18 +15,27 @@ struct Manager {
     sd_bus *bus;
     Map queued; /* by the job's object path */
     size_t n_queued;
+    Map succeeded; /* by the unit's name */
+    bool job_failed;
 };
 
 static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error) {
     Manager *manager = userdata;
-    const char *path;
+    const char *path, *unit, *result;
     uint32_t id;
 
     (void)error;
-    if (sd_bus_message_is_signal(message, MANAGER_INTERFACE, "JobRemoved") > 0 &&
-        sd_bus_message_read(message, "uo", &id, &path) >= 0 && map_get(&manager->queued, path)) {
-        *map_slot(&manager->queued, path) = NULL;
-        manager->n_queued--;
+    if (sd_bus_message_is_signal(message, MANAGER_INTERFACE, "JobRemoved") <= 0 ||
+        sd_bus_message_read(message, "uoss", &id, &path, &unit, &result) < 0 || !map_get(&manager->queued, path))
+        return 0;
+
+    *map_slot(&manager->queued, path) = NULL;
+    manager->n_queued--;
+    if (word_in(result, "done skipped"))
+        *map_slot(&manager->succeeded, unit) = manager;
+    else {
+        log_error("systemd's job for %s has ended with the result \"%s\".", unit, result);
+        manager->job_failed = true;
     }
     return 0;
 }
@@ -62,11 +71,19 @@ void manager_free(Manager *manager) {
 
     sd_bus_close_unref(manager->bus);
     map_done(&manager->queued);
+    map_done(&manager->succeeded);
     free(manager);
 }
 
 sd_bus *manager_bus(Manager *manager) {
     return manager->bus;
+}
+
+/* Once PID 1 has not answered, all further calls fail at once, or each would wait as long again. */
+static int hang_up_on_timeout(Manager *manager, int r) {
+    if (r == -ETIMEDOUT)
+        sd_bus_close(manager->bus);
+    return r;
 }
 
 static int call(Manager *manager, const char *method, sd_bus_error *error, sd_bus_message **reply, const char *types,
@@ -77,7 +94,7 @@ static int call(Manager *manager, const char *method, sd_bus_error *error, sd_bu
     int r = sd_bus_call_methodv(manager->bus, MANAGER_DESTINATION, MANAGER_PATH, MANAGER_INTERFACE, method, error,
                                 reply, types, arguments);
     va_end(arguments);
-    return r;
+    return hang_up_on_timeout(manager, r);
 }
 
 static int log_call(int r, const sd_bus_error *error, const char *action, const char *unit) {
@@ -107,12 +124,13 @@ static int queue_job(Manager *manager, const char *method, const char *action, c
     _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
     _cleanup_free_ char *unit = xasprintf("%s%s", name, suffix);
 
+    *map_slot(&manager->succeeded, unit) = NULL;
     /* "fail" mode never cancels a shutdown, or a stop that an admin asked for. */
     int r = call(manager, method, &error, &reply, "ss", unit, streq(action, "stop") ? "replace" : "fail");
     if (r >= 0)
         return track_job(manager, reply);
     if (sd_bus_error_has_name(&error, "org.freedesktop.systemd1.UnitMasked"))
-        return -ERFKILL;
+        return MANAGER_MASKED;
     if (sd_bus_error_has_name(&error, "org.freedesktop.systemd1.NoSuchUnit") && streq(action, "stop"))
         return 0;
     return log_call(r, &error, action, unit);
@@ -126,16 +144,36 @@ int manager_stop(Manager *manager, const char *name, const char *suffix) {
     return queue_job(manager, "StopUnit", "stop", name, suffix);
 }
 
-int manager_wait(Manager *manager) {
-    while (manager->n_queued > 0) {
+int manager_wait_for(Manager *manager, usec_t patience) {
+    for (usec_t deadline = monotonic_after(patience); manager->n_queued > 0;) {
+        size_t before = manager->n_queued;
         int r = sd_bus_process(manager->bus, NULL);
+        usec_t now = monotonic_now();
 
-        if (r == 0 && (r = sd_bus_wait(manager->bus, CALL_TIMEOUT)) == 0)
+        if (manager->n_queued < before)
+            deadline = now + patience;
+        else if (r >= 0 && now >= deadline)
             r = -ETIMEDOUT;
-        if (r < 0 && r != -EINTR)
+        else if (r == 0)
+            r = sd_bus_wait(manager->bus, (uint64_t)(deadline - now));
+        if (r < 0 && r != -EINTR) {
+            /* Or each later wait would be for these jobs again. */
+            map_done(&manager->queued);
+            manager->n_queued = 0;
             return log_errno(r, "Cannot wait for systemd");
+        }
     }
-    return 0;
+    return TAKE_VALUE(manager->job_failed, false) ? -EIO : 0;
+}
+
+int manager_wait(Manager *manager) {
+    return manager_wait_for(manager, CALL_TIMEOUT);
+}
+
+bool manager_job_succeeded(const Manager *manager, const char *name, const char *suffix) {
+    _cleanup_free_ char *unit = text_join(name, suffix, NULL);
+
+    return map_get(&manager->succeeded, unit);
 }
 
 int manager_begin_transient(Manager *manager, const char *unit, sd_bus_message **ret) {
@@ -204,7 +242,7 @@ static int get_property(Manager *manager, const char *name, const char *suffix, 
     int r = sd_bus_path_encode(MANAGER_PATH "/unit", unit, &path);
     if (r >= 0)
         r = sd_bus_get_property(manager->bus, MANAGER_DESTINATION, path, interface, property, &error, ret, type);
-    return r < 0 ? log_call(r, &error, "ask systemd about", unit) : 0;
+    return r < 0 ? log_call(hang_up_on_timeout(manager, r), &error, "ask systemd about", unit) : 0;
 }
 
 int manager_get_number(Manager *manager, const char *name, const char *suffix, const char *interface,

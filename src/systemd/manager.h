@@ -3,8 +3,10 @@
 
 /* Calls to PID 1. Each logs its own failure, unless it says otherwise. */
 
+#include <errno.h>
 #include <systemd/sd-bus.h>
 
+#include "base/clock.h"
 #include "base/map.h"
 
 #define MANAGER_DESTINATION "org.freedesktop.systemd1"
@@ -21,10 +23,19 @@ void manager_free(Manager *manager);
 DEFINE_CLEANUP(Manager *, manager_free);
 sd_bus *manager_bus(Manager *manager);
 
-/* These queue a job; manager_wait() waits for all that were queued. -ERFKILL, not logged, for a masked unit. */
+/* An outcome, and so not logged: the admin has masked the unit, and no job is queued. */
+enum {
+    MANAGER_MASKED = -ERFKILL
+};
+
+/* These queue a job, and return 0 or MANAGER_MASKED. */
 int manager_start(Manager *manager, const char *name, const char *suffix);
 int manager_stop(Manager *manager, const char *name, const char *suffix);
+/* Waits for all jobs that were queued. Fails if one of them does, or if none of them ends for `patience`. */
+int manager_wait_for(Manager *manager, usec_t patience);
 int manager_wait(Manager *manager);
+/* Whether the last job that was queued for the unit is known to have succeeded. */
+bool manager_job_succeeded(const Manager *manager, const char *name, const char *suffix);
 
 /* A transient unit: begin, append "(sv)" properties to the message, then start. */
 int manager_begin_transient(Manager *manager, const char *unit, sd_bus_message **ret);
