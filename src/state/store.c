@@ -129,7 +129,7 @@ static int split_entries(StoredJob *stored, const char **values) {
 
         while (key < N_KEYS && !((rest = startswith(entry, key_names[key])) && *rest == '='))
             key++;
-        if (key == N_KEYS || (key >= KEY_VARIABLE && !strchr(rest + 1, '=')))
+        if (!rest || key == N_KEYS || (key >= KEY_VARIABLE && !strchr(rest + 1, '=')))
             return -EBADMSG;
 
         values[key] = rest + 1;
