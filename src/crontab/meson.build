@@ -15,9 +15,13 @@ shared_sources += files(
   'parser.c',
   'periodic.c',
   'read.c',
+  'setting-lines.c',
+  'setting-rules.c',
+  'setting-values.c',
   'settings.c',
   'shell.c',
   'slug.c',
   'stamp.c',
   'trust.c',
+  'typing.c',
 )

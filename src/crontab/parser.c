@@ -10,6 +10,7 @@
 
 void parser_done(Parser *parser) {
     free(parser->variables);
+    free(parser->settings.items);
     map_done(&parser->identifiers);
 }
 
@@ -46,12 +47,12 @@ static bool within_limit(Parser *parser, size_t amount, size_t limit, const char
     return false;
 }
 
-static bool is_plain_users(const Parser *parser) {
+bool parser_is_plain_users(const Parser *parser) {
     return parser->crontab->source.format == FORMAT_USER && !streq(parser->user, "root");
 }
 
 bool parser_admit_line(Parser *parser) {
-    return !is_plain_users(parser) ||
+    return !parser_is_plain_users(parser) ||
            within_limit(parser, ++parser->n_lines, USER_LINES_MAX, "lines", "Remove those that are not needed.");
 }
 
@@ -103,12 +104,13 @@ void parser_add_variable(Parser *parser, const char *assignment, const char *val
     apply_option(parser, assignment, value_at);
 }
 
-char *const *parser_variables(Parser *parser) {
-    if (!parser->snapshot && parser->n_variables > 0) {
-        char **copy = crontab_own(parser->crontab, xcalloc(parser->n_variables + 1, sizeof(char *)));
+static char **copy_list(Parser *parser, char *const *list, size_t n) {
+    return memcpy(crontab_own(parser->crontab, xcalloc(n + 1, sizeof(char *))), list, n * sizeof(char *));
+}
 
-        parser->snapshot = memcpy(copy, parser->variables, parser->n_variables * sizeof(char *));
-    }
+char *const *parser_variables(Parser *parser) {
+    if (!parser->snapshot && parser->n_variables > 0)
+        parser->snapshot = copy_list(parser, parser->variables, parser->n_variables);
     return parser->snapshot;
 }
 
@@ -154,9 +156,9 @@ static unsigned count_firings(Parser *parser, const Schedule *schedule) {
 
 void parser_add_job(Parser *parser, const Job *job) {
     Crontab *crontab = parser->crontab;
-    bool plain_user = is_plain_users(parser);
+    bool plain_user = parser_is_plain_users(parser);
 
-    if (job->options.zone_unknown)
+    if (job->options.zone_unknown || parser->settings.refused)
         return;
 
     parser->stored_size += parser->variables_size;
@@ -170,4 +172,6 @@ void parser_add_job(Parser *parser, const Job *job) {
 
     ARRAY_APPEND(crontab->jobs, crontab->n_jobs, *job);
     crontab->jobs[crontab->n_jobs - 1].variables = parser_variables(parser);
+    if (parser->settings.n > 0)
+        crontab->jobs[crontab->n_jobs - 1].settings = copy_list(parser, parser->settings.items, parser->settings.n);
 }

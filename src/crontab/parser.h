@@ -6,6 +6,18 @@
 #include "base/map.h"
 #include "crontab/crontab.h"
 
+/* The settings that wait for their job. */
+typedef struct PendingSettings {
+    char **items; /* the strings are the crontab's */
+    size_t n;
+    unsigned line;      /* of the first; 0 if there is none */
+    const char *text;   /* that line */
+    bool refused;       /* one is bad, so the job is left out */
+    bool commented_out; /* a job that was commented out has come after them */
+    bool doubled;       /* one starts with "##" */
+    bool used;          /* the current line is their job */
+} PendingSettings;
+
 typedef struct Parser {
     Crontab *crontab;
     const ParseContext *context;
@@ -14,6 +26,7 @@ typedef struct Parser {
     const char *text;
     Quirk line_quirks;
     const char *label; /* for the next job */
+    PendingSettings settings;
 
     Map identifiers; /* of an anacrontab's jobs */
     JobOptions options;
@@ -33,7 +46,9 @@ char *parser_copy(Parser *parser, const char *from, const char *to);
 _printf_(6, 7) void parser_reject(Parser *parser, Field field, const char *at, size_t length, const char *fix,
                                   const char *format, ...);
 
-/* Counts a line that is neither blank nor a comment. Reports one too many and returns false. */
+bool parser_is_plain_users(const Parser *parser);
+
+/* Counts a line that is a job, a variable or a setting. Reports one too many and returns false. */
 bool parser_admit_line(Parser *parser);
 
 /* `assignment` is NAME=value and lives as long as the crontab. */

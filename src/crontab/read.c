@@ -11,6 +11,7 @@
 #include "crontab/anacrontab.h"
 #include "crontab/limits.h"
 #include "crontab/line.h"
+#include "crontab/setting-lines.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
 
@@ -77,6 +78,8 @@ static void parse_line(Parser *parser, size_t length) {
     const char *start = skip_separators(parser->text);
     size_t readable = strlen(parser->text);
 
+    if (setting_lines_read(parser, start, /* whole= */ readable == length))
+        return;
     if ((*start ? *start != '#' : readable < length) && !parser_admit_line(parser))
         return;
 
@@ -139,6 +142,7 @@ Crontab *crontab_parse(const char *data, size_t size, const ParseContext *contex
     STRV_FOREACH(variable, context->inherited)
         parser_add_variable(&parser, crontab_own(crontab, xstrdup(*variable)), /* value_at= */ NULL);
     parse_lines(&parser, lines, lines + size);
+    setting_lines_finish(&parser);
     crontab->variables = parser_variables(&parser);
     return crontab;
 }

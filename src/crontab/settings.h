@@ -6,6 +6,28 @@
 #include "base/buffer.h"
 #include "crontab/job.h"
 
+/* Neither text quotes a value or an unknown key, so they may be logged for a private crontab. */
+typedef struct SettingFault {
+    bool in_value;
+    char cause[200], fix[200];
+} SettingFault;
+
+/* The crontab that a setting stands in. */
+typedef struct SettingPlace {
+    bool plain_user, public;
+} SettingPlace;
+
+/* Whether this host's systemd takes the setting, a job can have it, and it may stand there. */
+bool setting_check(const char *key, const char *value, SettingPlace place, SettingFault *fault);
+/* Whether a plain user's job with this setting must also have NoNewPrivileges=yes. */
+bool setting_bars_privileges(const char *key);
+
+bool setting_is_known(const char *key);
+/* The known key that this one may be a slip for, or NULL. */
+char *setting_similar_key(const char *key);
+/* The key that has replaced an old one, or NULL. */
+const char *setting_successor(const char *key);
+
 /* "Unit" or "Service", for KEY or KEY=VALUE. */
 const char *setting_section(const char *setting);
 
