@@ -187,7 +187,7 @@ static int by_place(const void *a, const void *b) {
 static void compare_lines(Comparison *result) {
     const OldHost *old = &result->old;
     const Host *host = result->host;
-    _cleanup_(comparer_done) Comparer comparer = {.result = result, .old = old, .name = result->predecessor.cron->name};
+    _cleanup_(comparer_done) Comparer comparer = {.result = result, .old = old, .name = old->cron->name};
 
     FOREACH_ARRAY(crontab, host->crontabs, host->n_crontabs)
         index_crontab(*crontab, &comparer.jobs, &comparer.errors, &comparer.anacron_directory_jobs, FORMAT_ANACRON);
@@ -215,8 +215,8 @@ Comparison *compare_host(const char *root, Dialect dialect, const Predecessor *p
     Comparison *result = xcalloc(1, sizeof(Comparison));
 
     host->replace_anacron = !predecessor->keeps_anacron;
-    *result = (Comparison){.predecessor = *predecessor, .host = host, .incomplete = host_load(host) < 0};
-    result->old = old_host_load(predecessor->cron, host);
+    bool incomplete = host_load(host) < 0;
+    *result = (Comparison){*predecessor, host, old_host_load(predecessor->cron, host), incomplete};
     compare_lines(result);
     settings_compare(host->root, predecessor, host->dialect, &result->settings);
     return result;
