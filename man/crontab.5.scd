@@ -114,6 +114,51 @@ had nothing to do and has not failed.
 
 A comment *# name:* _NAME_ or *#Ansible:* _NAME_ above a job gives it that name.
 
+# SETTINGS
+
+A comment *# crontimer:* _KEY_*=*_VALUE_ gives the next job a setting of its
+systemd service, such as a limit or a sandbox. Write one on each line. The keys
+are those of *systemd.exec*(5), *systemd.resource-control*(5),
+*systemd.service*(5), *systemd.kill*(5) and *systemd.unit*(5).
+
+```
+# crontimer: MemoryMax=1G
+# crontimer: PrivateTmp=yes
+30 2 * * *       /usr/local/bin/backup
+```
+
+A setting holds for every process of every run. A drop-in for the job's service
+is read after it, and so wins.
+
+A setting that is mistyped, refused or too new for the host's systemd is an
+error, and its job is not scheduled. To switch a setting off, write *# #* in
+place of its *#*.
+
+Anyone can read a service's settings. So a crontab that not everyone can read
+may not hold *Environment=*, *SetCredential=*, or arguments to *ExecStartPre=*
+and the like.
+
+In the crontab of a user other than root, only these are allowed:
+
+*MemoryMax=*, *MemoryHigh=*, *MemorySwapMax=*, *CPUQuota=*, *RuntimeMaxSec=*
+	Any limit.
+
+*CPUWeight=*, *IOWeight=*, *TasksMax=*
+	Weights of up to 100, which is the default, and up to 512 tasks.
+
+*Nice=*, *OOMScoreAdjust=*, *CPUSchedulingPolicy=*, *IOSchedulingClass=*
+	Numbers above 0, and *idle*; also *batch* for the CPU.
+
+*ConditionACPower=*, *NoNewPrivileges=yes*
+	The first skips runs on battery. The second keeps the job from gaining
+	rights through programs such as *sudo*(8), and comes with each of those below.
+
+*ProtectSystem=*, *ProtectHome=*, *IPAddressDeny=*
+	Any value that restricts.
+
+*PrivateTmp=*, *PrivateDevices=*, *PrivateNetwork=*, *RestrictNamespaces=*, *RestrictRealtime=*, *RestrictSUIDSGID=*, *LockPersonality=*, *MemoryDenyWriteExecute=*
+	Only *yes*.
+
 # VARIABLES
 
 _NAME_*=*_value_ holds for the lines below it, and goes into their environment.
@@ -253,7 +298,7 @@ _@SPOOL_DIR@/_
 :  120 KiB
 |  jobs
 :  10,000; for a user other than root, 1000
-|  lines, comments aside
+|  lines with a job, variable or setting
 :  for a user other than root, 10,000
 |  starts in one minute
 :  for a user other than root, 600
@@ -261,9 +306,11 @@ _@SPOOL_DIR@/_
 :  1000, and 256 KiB at any line
 |  variables, summed over its jobs
 :  16 MiB
+|  settings of one job
+:  100, of 2 KiB each
 
-A larger file is not read, and a longer line is dropped. At any other limit the
-file is not read from that line on. Other files are not affected.
+A larger file is not read. A longer line is dropped, and so is a job with more
+settings. At any other limit the file is not read from that line on. Other files are not affected.
 
 # SEE ALSO
 

@@ -23,6 +23,8 @@ static const char *const hint_ids[N_HINTS] = {
     [HINT_NO_COMMAND] = "no-command",
     [HINT_IGNORED_FILE] = "ignored-file",
     [HINT_NATIVE_TIMER] = "native-timer",
+    [HINT_STRAY_DROP_IN] = "stray-drop-in",
+    [HINT_DOUBTFUL_SETTING] = "doubtful-setting",
     [HINT_UNKNOWN_HINT] = "unknown-hint",
 };
 

@@ -57,6 +57,11 @@ int input_file(Host *host, const char *path, const char *format_name) {
     if (context.source.format == FORMAT_USER)
         context.user = in_spool ? path_filename(path) : caller_name();
 
+    /* As it would be once installed, which decides the settings that it may hold. */
+    struct stat st;
+    context.source.public =
+        context.source.format != FORMAT_USER && (piped || (fstat(fd, &st) >= 0 && (st.st_mode & S_IROTH)));
+
     bool installed = in_spool || startswith(known_as, SYSTEM_CRONTAB_DIR "/") || streq(known_as, ANACRONTAB);
     _cleanup_(strv_freep) char **inherited = installed ? host_inherited_variables(host) : NULL;
     context.inherited = inherited;

@@ -172,6 +172,10 @@ static bool check_value(const char *key, const char *value, const char *fix, Set
     return true;
 }
 
+bool setting_check_value(const char *key, const char *value, SettingFault *fault) {
+    return check_value(key, value, /* fix= */ NULL, fault);
+}
+
 static bool would_leak(const char *key, const char *value) {
     return word_in(key, "Environment SetCredential") ||
            ((rule_for(rules_of(key), key)->form.flags & FORM_COMMAND) && strchr(value, ' '));

@@ -19,6 +19,8 @@ typedef struct SettingPlace {
 
 /* Whether this host's systemd takes the setting, a job can have it, and it may stand there. */
 bool setting_check(const char *key, const char *value, SettingPlace place, SettingFault *fault);
+/* The first of those alone, for a known key. A value that fails may still be one that systemd takes. */
+bool setting_check_value(const char *key, const char *value, SettingFault *fault);
 /* Whether a plain user's job with this setting must also have NoNewPrivileges=yes. */
 bool setting_bars_privileges(const char *key);
 

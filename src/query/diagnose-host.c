@@ -7,6 +7,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "query/diagnosis.h"
+#include "query/drop-in-faults.h"
 #include "query/journal-reader.h"
 #include "state/journal.h"
 #include "systemd/unit-text.h"
@@ -107,6 +108,21 @@ static void check_crontabs(const Checkup *c) {
     }
 }
 
+static void add_drop_in_fault(const Diagnostic *fault, const Job *job, void *diagnosis) {
+    _cleanup_free_ char *place = xasprintf(fault->line > 0 ? "%s:%u" : "%s", fault->path, fault->line);
+
+    if (fault->severity == SEVERITY_ERROR)
+        diagnosis_add(diagnosis, KIND_DROP_IN, place_of(job), fault->fix, "%s: %s.", place, fault->cause);
+}
+
+static void check_drop_ins(const Checkup *c) {
+    _cleanup_(drop_ins_freep) DropIns *index = drop_ins_load(c->viewer->root);
+    _cleanup_(drop_in_review_done) DropInReview review = {index, add_drop_in_fault, c->diagnosis};
+
+    FOREACH_ARRAY(standing, c->overview->standings, c->overview->n_standings)
+        drop_in_review_job(&review, standing->job);
+}
+
 static void search(const Checkup *c, Reader *reader, const char *id) {
     reader_search(reader, 0);
     reader_match(reader, JOURNAL_MESSAGE_ID, id);
@@ -176,6 +192,7 @@ void diagnose_host(Diagnosis *diagnosis, const Overview *overview, const Viewer 
         *map_slot(&jobs, standing->job->name) = (void *)standing->job;
 
     check_service(&c);
+    check_drop_ins(&c);
     if (!c.only)
         check_crontabs(&c);
     if ((!overview->visible.scheduled && !viewer->root) || reader_open(&reader, viewer->root, REACH_RECENT) < 0)

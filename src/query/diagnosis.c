@@ -12,7 +12,7 @@ const char *kind_to_string(Kind kind) {
         [KIND_MASKED] = "masked",           [KIND_DAMAGED] = "damaged",
         [KIND_DOWNTIME] = "downtime",       [KIND_SKIPPED] = "skipped",
         [KIND_PAUSED] = "paused",           [KIND_REMOVED] = "removed",
-        [KIND_IGNORED] = "ignored",
+        [KIND_IGNORED] = "ignored",         [KIND_DROP_IN] = "drop-in",
     };
 
     return names[kind];

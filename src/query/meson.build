@@ -5,6 +5,7 @@ shared_sources += files(
   'diagnose-host.c',
   'diagnose-job.c',
   'diagnosis.c',
+  'drop-in-faults.c',
   'find-job.c',
   'history-entry.c',
   'history.c',

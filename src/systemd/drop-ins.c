@@ -65,8 +65,12 @@ static void index_directory(DropIns *index, size_t place) {
     (void)closedir(directory);
 }
 
+DropIns *drop_ins_none(void) {
+    return xcalloc(1, sizeof(DropIns));
+}
+
 DropIns *drop_ins_load(const char *root) {
-    DropIns *index = xcalloc(1, sizeof(DropIns));
+    DropIns *index = drop_ins_none();
 
     index->root = path_below(root, "");
     for (size_t place = 0; place < N_DIRECTORIES; place++)

@@ -28,6 +28,8 @@ typedef struct DropIns DropIns;
 
 /* Lists each unit directory once. `root` may be NULL. */
 DropIns *drop_ins_load(const char *root);
+/* An index of nothing. */
+DropIns *drop_ins_none(void);
 void drop_ins_free(DropIns *index);
 DEFINE_CLEANUP(DropIns *, drop_ins_free);
 

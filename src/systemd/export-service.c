@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "crontab/command.h"
 #include "crontab/names.h"
+#include "crontab/settings.h"
 #include "systemd/export.h"
+#include "systemd/timer-drop-ins.h"
 #include "systemd/unit-text.h"
 
 /* What systemd gives its services on a host that names no locale. */
@@ -185,7 +187,7 @@ static void put_directory(Pair *pair, const Job *job) {
     buffer_putc(out, '\n');
 }
 
-static void put_options(Pair *pair, const Job *job, const char *time_limit) {
+static void put_options(Pair *pair, const Job *job, const char *time_limit, bool has_settings) {
     const JobOptions *options = &job->options;
     Buffer *out = &pair->service;
 
@@ -196,13 +198,60 @@ static void put_options(Pair *pair, const Job *job, const char *time_limit) {
         buffer_puts(out, "CPUSchedulingPolicy=idle\nIOSchedulingClass=idle\n");
 
     buffer_puts(out, "# As under cron:\nIgnoreSIGPIPE=no\nOOMPolicy=continue\n");
-    if (options->timeout == 0)
+    if (options->timeout == 0 && !has_settings)
         buffer_puts(out, "KillMode=process\n");
+    else if (options->timeout == 0)
+        pair_loses(pair, "So that the settings hold for all of a run, what it leaves in the background ends with it.");
     else {
         buffer_printf(out, "# CRON_TIMEOUT:\n%s=%s\n", time_limit,
                       format_duration(options->timeout * USEC_PER_SEC).text);
         pair_loses(pair,
                    "So that CRON_TIMEOUT can end all of a run, what a run leaves in the background ends with it.");
+    }
+}
+
+static void put_entry(Buffer *out, const UnitEntry *entry, const UnitEntry *previous) {
+    if (!previous || !streq(previous->path, entry->path)) {
+        buffer_puts(out, "\n# From ");
+        unit_put_text(out, entry->path, 250);
+        buffer_putc(out, '\n');
+    }
+    if (!previous || !streq(previous->path, entry->path) || !streq(previous->section, entry->section))
+        buffer_printf(out, "[%s]\n", entry->section);
+    buffer_printf(out, "%s=%s\n", entry->key, entry->value);
+}
+
+static void put_settings(Pair *pair, const Target *target, const UnitEntries *settings) {
+    const UnitEntry *previous = NULL;
+
+    FOREACH_ARRAY(entry, settings->items, settings->n) {
+        if (!entry->value || !*entry->section)
+            continue;
+        if (setting_obstacle(entry->key, entry->value)) {
+            pair_loses(pair, "%s= is left out, since a job cannot have it.", entry->key);
+            continue;
+        }
+        if (streq(entry->section, "Unit") && setting_is_known(entry->key) && strstr(entry->value, JOB_NAME_PREFIX))
+            pair_loses(pair, "%s= names a unit of crontimer's; change it if you export that job too.", entry->key);
+        put_entry(&pair->service, entry, previous);
+        previous = entry;
+    }
+    if (previous && target->user_manager)
+        pair_loses(pair, "A user's systemd ignores or refuses settings that need root, as most sandboxes do.");
+}
+
+void export_timer_drop_ins(const UnitEntries *entries, Pair *pair) {
+    const UnitEntry *previous = NULL;
+
+    FOREACH_ARRAY(entry, entries->items, entries->n) {
+        if (!entry->value || !*entry->section)
+            continue;
+        if (timer_entry_alternative(entry))
+            pair_loses(pair, "A drop-in for the timer is left out in part, since it does not work on a job's timer.");
+        else {
+            put_entry(&pair->timer, entry, previous);
+            previous = entry;
+        }
     }
 }
 
@@ -234,10 +283,12 @@ static void list_losses(Pair *pair, const Target *target, const Job *job) {
                          : "There is no PAM session, so limits.conf, access.conf and /etc/environment do not apply.");
 }
 
-bool export_service(const Target *target, const Job *job, Pair *pair) {
+bool export_service(const Target *target, const Job *job, const UnitEntries *settings, Pair *pair) {
     const char *user = job->user;
-    /* Often a daemon, and a oneshot that is still starting would keep the boot from finishing. */
-    bool lasting = job->schedule.class == SCHEDULE_BOOT;
+    const UnitEntry *dynamic = unit_entries_last(settings, "Service", "DynamicUser");
+    /* Often a daemon, and a oneshot that is still starting would keep the boot from finishing. A oneshot also
+     * ignores RuntimeMaxSec=. */
+    bool lasting = job->schedule.class == SCHEDULE_BOOT || settings->n > 0;
     _cleanup_(strv_freep) char **env = variables_of(job);
     _cleanup_free_ char *origin = xasprintf("%s, line %u", job->source.path, job->line);
     Buffer *out = &pair->service;
@@ -261,7 +312,8 @@ bool export_service(const Target *target, const Job *job, Pair *pair) {
         buffer_puts(out, "StartLimitIntervalSec=0\n");
 
     buffer_printf(out, "\n[Service]\nType=%s\n", lasting ? "exec" : "oneshot");
-    if (!target->user_manager)
+    /* systemd makes no dynamic user where User= names one that exists. */
+    if (!target->user_manager && !(dynamic && parse_boolean(dynamic->value) > 0))
         buffer_printf(out, "User=%s\n", user);
     put_directory(pair, job);
     if (export_counts_days(&job->schedule))
@@ -274,7 +326,8 @@ bool export_service(const Target *target, const Job *job, Pair *pair) {
     if (job->input)
         put_input(out, job->input);
     put_environment(out, target, job, env);
-    put_options(pair, job, lasting ? "RuntimeMaxSec" : "TimeoutStartSec");
+    put_options(pair, job, lasting ? "RuntimeMaxSec" : "TimeoutStartSec", settings->n > 0);
+    put_settings(pair, target, settings);
     list_losses(pair, target, job);
     return true;
 }

@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "base/strv.h"
 #include "crontab/host.h"
+#include "systemd/unit-file.h"
 
 typedef struct Pair {
     const Job *job;
@@ -22,6 +23,7 @@ typedef struct ZoneChanges ZoneChanges;
 
 typedef struct Target {
     const Host *host;
+    const DropIns *drop_ins;
     bool user_manager;
     bool has_locale;  /* the host names one, which Debian's cron reads through PAM */
     bool owner_given; /* for the jobs of a user crontab */
@@ -35,7 +37,9 @@ const char *export_name(const Job *job);
 
 void export_timer(Target *target, const Job *job, Pair *pair);
 /* False if systemd would not take the user's name. */
-bool export_service(const Target *target, const Job *job, Pair *pair);
+bool export_service(const Target *target, const Job *job, const UnitEntries *settings, Pair *pair);
+/* Appends those of the timer's drop-ins that work on the job's own timer. */
+void export_timer_drop_ins(const UnitEntries *entries, Pair *pair);
 
 /* Whether the timer wakes the service each day, which then has to see if it is due. */
 static inline bool export_counts_days(const Schedule *schedule) {

@@ -5,6 +5,7 @@ shared_sources += files(
   'manager.c',
   'mask.c',
   'plan.c',
+  'timer-drop-ins.c',
   'unit-file.c',
   'unit-text.c',
 )

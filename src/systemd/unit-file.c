@@ -4,7 +4,9 @@
 
 #include "base/alloc.h"
 #include "base/fs.h"
+#include "base/strv.h"
 #include "base/text.h"
+#include "crontab/settings.h"
 #include "systemd/unit-file.h"
 
 #define UNIT_FILE_MAX (4U << 20)
@@ -109,6 +111,30 @@ int unit_entries_read(UnitEntries *entries, const UnitDropIns *drop_ins) {
 
         for (size_t i = first; i < entries->n; i++)
             entries->items[i].type_wide = drop_in->type_wide;
+        result = result < 0 ? result : r;
+    }
+    return result;
+}
+
+void unit_entries_add_settings(UnitEntries *entries, const Job *job) {
+    STRV_FOREACH(setting, job->settings) {
+        size_t length = strcspn(*setting, "=");
+        UnitEntry entry = {xstrdup(setting_section(*setting)), xstrndup(*setting, length),
+                           xstrdup(*setting + length + 1), xstrdup(job->source.path), job->line};
+
+        ARRAY_APPEND(entries->items, entries->n, entry);
+    }
+}
+
+int unit_entries_of_job(UnitEntries *entries, const Job *job, const DropIns *index, const char *type) {
+    _cleanup_(unit_drop_ins_done) UnitDropIns found = drop_ins_find(index, job->name, type);
+    int result = 0;
+
+    if (streq(type, "service"))
+        unit_entries_add_settings(entries, job);
+    FOREACH_ARRAY(drop_in, found.items, found.n) {
+        int r = drop_in->type_wide ? 0 : read_drop_in(entries, drop_in);
+
         result = result < 0 ? result : r;
     }
     return result;

@@ -27,5 +27,11 @@ void unit_entries_parse(UnitEntries *entries, const char *text, const char *path
  * returns the first such error. */
 int unit_entries_read(UnitEntries *entries, const UnitDropIns *drop_ins);
 
+/* Appends the settings above the job's line, with that line as their place. */
+void unit_entries_add_settings(UnitEntries *entries, const Job *job);
+/* All settings of a job in the order in which they apply: the crontab's, then those of drop-ins that are not type-wide.
+ * Fails as unit_entries_read() does. */
+int unit_entries_of_job(UnitEntries *entries, const Job *job, const DropIns *index, const char *type);
+
 /* The last assignment of that key, or NULL. */
 const UnitEntry *unit_entries_last(const UnitEntries *entries, const char *section, const char *key);

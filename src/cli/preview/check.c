@@ -9,6 +9,7 @@
 #include "cli/preview/subject.h"
 #include "cli/terminal.h"
 #include "crontab/periodic.h"
+#include "query/drop-in-faults.h"
 
 static Subject subject;
 static char **arg_ignore;
@@ -17,6 +18,9 @@ static bool arg_strict;
 typedef struct Check {
     Survey *survey;
     uint64_t ignored; /* a bit for each Hint */
+    const DropIns *drop_ins, *no_drop_ins;
+    DropInReview review;
+    const Lines *lines; /* of the crontab under review */
     Stream stream;
     size_t n_errors, n_hints;
 } Check;
@@ -68,6 +72,26 @@ static void check_job(Check *check, Advice *advice, const Job *job, Origin origi
         hints_on_programs(advice, check->survey, job, &line, origin);
 }
 
+static void show(Check *check, const Diagnostic *item) {
+    int hint = item->id ? hint_from_string(item->id) : -1;
+
+    if (hint >= 0 && (check->ignored & BIT(hint)))
+        return;
+    (*(item->severity == SEVERITY_ERROR ? &check->n_errors : &check->n_hints))++;
+    if (common.json)
+        stream_add(&check->stream, json_diagnostic(item));
+    else
+        diagnostic_print(item, terminal_has_colour(), stdout);
+}
+
+/* A comment above a job silences the hints on its drop-ins too. */
+static void show_drop_in_fault(const Diagnostic *fault, const Job *job, void *data) {
+    Check *check = data;
+
+    if (!job || !lines_silence(check->lines, &(Diagnostic){.id = fault->id, .line = job->line}))
+        show(check, fault);
+}
+
 /* `file` is as it was named on the command line, or NULL for one of the host's. */
 static void check_crontab(Check *check, const Crontab *crontab, const char *file) {
     _cleanup_(advice_done) Advice advice = {};
@@ -84,17 +108,16 @@ static void check_crontab(Check *check, const Crontab *crontab, const char *file
             check_job(check, &advice, job, origin_of(crontab, file));
 
     advice_sort(&advice);
-    FOREACH_ARRAY(item, advice.items, advice.n) {
-        int hint = item->id ? hint_from_string(item->id) : -1;
+    FOREACH_ARRAY(item, advice.items, advice.n)
+        if (!lines_silence(&lines, item))
+            show(check, item);
 
-        if (lines_silence(&lines, item) || (hint >= 0 && (check->ignored & BIT(hint))))
-            continue;
-        (*(item->severity == SEVERITY_ERROR ? &check->n_errors : &check->n_hints))++;
-        if (common.json)
-            stream_add(&check->stream, json_diagnostic(item));
-        else
-            diagnostic_print(item, terminal_has_colour(), stdout);
-    }
+    /* This host's drop-ins say nothing about a file for another. */
+    check->lines = &lines;
+    check->review.index = origin_of(crontab, file) == ORIGIN_FOREIGN ? check->no_drop_ins : check->drop_ins;
+    FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
+        drop_in_review_job(&check->review, job);
+    check->lines = NULL;
 }
 
 static void print_summary(const Check *check, size_t n_jobs) {
@@ -130,8 +153,17 @@ static int check_run(int n_operands, char **operands) {
 
     pager_open();
     survey.host = host;
+
+    _cleanup_(drop_ins_freep) DropIns *drop_ins = drop_ins_load(host->root), *no_drop_ins = drop_ins_none();
+    check.drop_ins = drop_ins;
+    check.no_drop_ins = no_drop_ins;
+    check.review = (DropInReview){.report = show_drop_in_fault, .data = &check};
     for (size_t i = 0; i < host->n_crontabs; i++)
         check_crontab(&check, host->crontabs[i], n_operands > 0 ? files[i] : NULL);
+    check.review.index = drop_ins;
+    if (n_operands == 0 && !host->partly_hidden)
+        drop_in_review_strays(&check.review, host);
+    drop_in_review_done(&check.review);
 
     if (common.json)
         stream_end(&check.stream);

@@ -12,6 +12,7 @@
 #include "query/find-job.h"
 #include "schedule/words.h"
 #include "systemd/plan.h"
+#include "systemd/unit-file.h"
 
 #define STARTS_SHOWN 3
 #define TIMER_LINES_SHOWN 12
@@ -45,16 +46,20 @@ typedef struct Explanation {
     time_t starts[STARTS_SHOWN];
     size_t n_starts;
     Changes changes;
+    UnitEntries settings;
+    int settings_error; /* from a drop-in that cannot be read */
     Advice hints;
 } Explanation;
 
 static void explanation_done(Explanation *explanation) {
     free(explanation->words);
     strv_free(explanation->timer);
+    unit_entries_done(&explanation->settings);
     advice_done(&explanation->hints);
 }
 
-static Explanation explain(const Host *host, const Job *job) {
+/* `drop_ins` is NULL for a schedule on its own. */
+static Explanation explain(const Host *host, const Job *job, const DropIns *drop_ins) {
     Explanation explanation = {
         .job = job,
         .words = schedule_in_words(&job->schedule),
@@ -73,6 +78,8 @@ static Explanation explain(const Host *host, const Job *job) {
 
     for (time_t t = host->now; explanation.n_starts < STARTS_SHOWN && job_next(job, t, &t) >= 0;)
         explanation.starts[explanation.n_starts++] = t;
+    if (drop_ins)
+        explanation.settings_error = unit_entries_of_job(&explanation.settings, job, drop_ins, "service");
     hints_on_fields(&explanation.hints, job);
     return explanation;
 }
@@ -99,6 +106,21 @@ static void print_timer(const Explanation *explanation) {
     print_field("Why", "%s", explanation->timer_reason);
 }
 
+static void print_settings(const Explanation *explanation) {
+    const char *label = "Settings";
+
+    FOREACH_ARRAY(entry, explanation->settings.items, explanation->settings.n) {
+        _cleanup_free_ char *place = xasprintf(entry->line > 0 ? "%s:%u" : "%s", entry->path, entry->line);
+        bool in_crontab = streq(entry->path, explanation->job->source.path);
+
+        if (entry->value)
+            print_field(TAKE_VALUE(label, ""), "%s=%s (%s)", entry->key, entry->value,
+                        in_crontab ? "the crontab" : place);
+    }
+    if (explanation->settings_error < 0)
+        print_field(label, "a drop-in cannot be read: %s", strerror(-explanation->settings_error));
+}
+
 static void print_text(const Explanation *explanation, bool named) {
     const Job *job = explanation->job;
     _cleanup_free_ char *schedule = job_schedule_words(job);
@@ -112,6 +134,7 @@ static void print_text(const Explanation *explanation, bool named) {
         print_field("Command", "%s", job->command);
     if (job->input)
         print_field("Input", "%s", job->input);
+    print_settings(explanation);
     print_field("Schedule", "%s", schedule);
     print_field("Meaning", "%s", explanation->words);
     if (job->schedule.delay > 0)
@@ -150,6 +173,24 @@ static json_t *json_change(const Transition *change, const Job *job) {
     return object;
 }
 
+static json_t *json_settings(const UnitEntries *entries) {
+    json_t *settings = json_array();
+
+    FOREACH_ARRAY(entry, entries->items, entries->n) {
+        if (!entry->value)
+            continue;
+
+        json_t *object = json_object();
+        json_set(object, "section", json_text(entry->section));
+        json_set(object, "key", json_text(entry->key));
+        json_set(object, "value", json_text(entry->value));
+        json_set(object, "file", json_text(entry->path));
+        json_set(object, "line", entry->line > 0 ? json_integer(entry->line) : json_null());
+        json_add(settings, object);
+    }
+    return settings;
+}
+
 static json_t *json_explanation(const Explanation *explanation, bool named) {
     json_t *timer = json_array(), *starts = json_array(), *changes = json_array(), *hints = json_array();
     const Job *job = explanation->job;
@@ -177,15 +218,17 @@ static json_t *json_explanation(const Explanation *explanation, bool named) {
     json_set(object, "timer_reason", json_text(explanation->timer_reason));
     json_set(object, "next", starts);
     json_set(object, "clock_changes", changes);
+    json_set(object, "settings", json_settings(&explanation->settings));
     json_set(object, "hints", hints);
     return object;
 }
 
 static void print_all(const Host *host) {
+    _cleanup_(drop_ins_freep) DropIns *drop_ins = drop_ins_load(host->root);
     Stream stream = {};
 
     FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
-        _cleanup_(explanation_done) Explanation explanation = explain(host, *job);
+        _cleanup_(explanation_done) Explanation explanation = explain(host, *job, drop_ins);
 
         if (common.json)
             stream_add(&stream, json_explanation(&explanation, /* named= */ true));
@@ -243,7 +286,8 @@ static int explain_run(int n_operands, char **operands) {
     if (status != EXIT_SUCCESS)
         return status;
 
-    _cleanup_(explanation_done) Explanation explanation = explain(host, job);
+    _cleanup_(drop_ins_freep) DropIns *drop_ins = named ? drop_ins_load(host->root) : NULL;
+    _cleanup_(explanation_done) Explanation explanation = explain(host, job, drop_ins);
     pager_open();
     if (common.json)
         json_print(json_explanation(&explanation, named));

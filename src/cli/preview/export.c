@@ -88,14 +88,23 @@ static int make_pairs(Export *export) {
     export->pairs = xcalloc(host->n_jobs, sizeof(Pair));
     FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
         Pair *pair = &export->pairs[export->n];
+        _cleanup_(unit_entries_done) UnitEntries service = {}, timer = {};
 
-        if (!export_service(&export->target, *job, pair)) {
+        int r = unit_entries_of_job(&service, *job, export->target.drop_ins, "service");
+        if (r >= 0)
+            r = unit_entries_of_job(&timer, *job, export->target.drop_ins, "timer");
+        if (r < 0) {
+            status = command_errno(r, "%s is not exported, since a drop-in cannot be read", (*job)->name);
+            continue;
+        }
+        if (!export_service(&export->target, *job, &service, pair)) {
             log_error("%s:%u: systemd takes no user of that name, so the job is not exported.", (*job)->source.path,
                       (*job)->line);
             status = EXIT_PROBLEMS;
             continue;
         }
         export_timer(&export->target, *job, pair);
+        export_timer_drop_ins(&timer, pair);
         export->pairs[export->n++].job = *job;
     }
     return status;
@@ -227,8 +236,13 @@ static int export_run(int n_operands, char **operands) {
     if (status != EXIT_SUCCESS)
         return status;
 
+    _cleanup_(drop_ins_freep) DropIns *drop_ins = drop_ins_load(host->root);
     _cleanup_(export_done) Export export = {
-        .target = {.host = host, .user_manager = arg_user, .has_locale = names_locale(host), .owner_given = arg_owner},
+        .target = {.host = host,
+                   .drop_ins = drop_ins,
+                   .user_manager = arg_user,
+                   .has_locale = names_locale(host),
+                   .owner_given = arg_owner},
     };
     status = input_report_errors(host);
     if (make_pairs(&export) != EXIT_SUCCESS)
