@@ -5,65 +5,6 @@
 #include "base/text.h"
 #include "crontab/anacrontab.h"
 
-#define PERIOD_DAYS_MAX 36600
-
-/* Minutes into the day at which each family first starts anacron. */
-#define DEBIAN_FIRST_START (7 * 60 + 30)
-#define CRONIE_FIRST_START 1
-
-static int parse_period(const char *word, Schedule *schedule) {
-    static const struct {
-        const char *name;
-        int days, months;
-    } names[] = {{"@daily", 1, 0}, {"@weekly", 7, 0}, {"@monthly", 0, 1}, {"@yearly", 0, 12}, {"@annually", 0, 12}};
-    uint64_t days;
-
-    FOREACH_ARRAY(period, names, ELEMENTSOF(names))
-        if (strcasecmp(word, period->name) == 0) {
-            schedule->period_days = period->days;
-            schedule->period_months = period->months;
-            return 0;
-        }
-
-    int r = parse_unsigned(word, PERIOD_DAYS_MAX, &days);
-    if (r >= 0)
-        schedule->period_days = (int)MAX(days, 1);
-    return r;
-}
-
-static unsigned first_start(const Job *job) {
-    if (job->options.has_preferred_hour)
-        return job->options.preferred_hour * 60 + CRONIE_FIRST_START;
-    if (job->options.end_hour > 0 || job->source.dialect == DIALECT_CRONIE)
-        return job->options.first_hour * 60 + CRONIE_FIRST_START;
-    return DEBIAN_FIRST_START;
-}
-
-int anacrontab_resolve(Job *job, SyntaxError *error) {
-    const char *text = job->schedule_text, *delay_word = skip_separators(skip_word(text));
-    _cleanup_free_ char *period = xstrndup(text, (size_t)(skip_word(text) - text));
-    Schedule schedule = {
-        .class = SCHEDULE_PERIODIC,
-        .calendar = {.days = ALL_DAYS, .months = ALL_MONTHS, .weekdays = ALL_WEEKDAYS},
-    };
-    uint64_t delay;
-
-    if (parse_period(period, &schedule) < 0)
-        return syntax_error(error, FIELD_NICKNAME, 0, strlen(period),
-                            "Give a number of days, or @daily, @weekly, @monthly or @yearly.",
-                            "\"%.40s\" is not a period", period);
-    if (parse_unsigned(delay_word, MINUTES_PER_DAY, &delay) < 0)
-        return syntax_error(error, FIELD_NICKNAME, (size_t)(delay_word - text), strlen(delay_word),
-                            "Write PERIOD DELAY IDENTIFIER COMMAND, with a delay of up to 1440 minutes.",
-                            "\"%.40s\" is not a delay", delay_word);
-
-    job->options.boot_delay = (unsigned)(delay + job->seed % (job->options.random_delay + 1));
-    unsigned minute = MIN(first_start(job) + job->options.boot_delay, MINUTES_PER_DAY - 1);
-    schedule.calendar.minutes[minute / 60] = BIT(minute % 60);
-    job->schedule = schedule;
-    return 0;
-}
-
 /* Unlike in a crontab, the value is all that follows "=", with its blanks and quotes. */
 static bool parse_assignment(Parser *parser, const char *start) {
     size_t length = strcspn(start, BLANKS "=");

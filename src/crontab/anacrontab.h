@@ -6,5 +6,3 @@
 #include "crontab/parser.h"
 
 void anacrontab_parse_line(Parser *parser, const char *start);
-/* Turns "PERIOD DELAY" into the time at which anacron would start the job on a machine that is on. */
-int anacrontab_resolve(Job *job, SyntaxError *error);
