@@ -14,7 +14,7 @@ groups:
           description: Run crontimer status on that host.
 
       - alert: CronJobNeedsALook
-        expr: crontimer_problem{kind=~"late|overlapping|vanished|damaged"}
+        expr: crontimer_problem{kind=~"late|overlapping|vanished|damaged|drop-in"}
         for: 30m
         labels:
           severity: warning

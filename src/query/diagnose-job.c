@@ -102,15 +102,18 @@ static void check_unrecorded(const Case *c) {
 /* Returns whether it found a problem. */
 static bool check_skip(const Case *c) {
     time_t delay = c->job->schedule.delay;
-    bool fault = c->skip == SKIP_MISSED || c->skip == SKIP_DEADLINE;
+    bool fault = c->skip == SKIP_MISSED || c->skip == SKIP_DEADLINE || c->skip == SKIP_DEPENDENCY;
+    const char *advice = c->skip == SKIP_DEPENDENCY || c->skip == SKIP_CONDITION
+                             ? "To see which: journalctl -u JOB.service"
+                             : "To run it now: crontimer run JOB";
 
-    if (fault || c->skip == SKIP_DOWNTIME || c->skip == SKIP_CLOCK_STEP || c->skip == SKIP_STOPPED)
+    if (fault || c->skip == SKIP_DOWNTIME || c->skip == SKIP_CLOCK_STEP || c->skip == SKIP_STOPPED ||
+        c->skip == SKIP_CONDITION)
         report_slots(c,
                      fault                      ? KIND_MISSED
                      : c->skip == SKIP_DOWNTIME ? KIND_DOWNTIME
                                                 : KIND_SKIPPED,
-                     "To run it now: crontimer run JOB", c->ledger->skipped.first + delay,
-                     c->ledger->skipped.last + delay, skip_describe(c->skip));
+                     advice, c->ledger->skipped.first + delay, c->ledger->skipped.last + delay, skip_describe(c->skip));
     return fault;
 }
 
@@ -208,6 +211,8 @@ static void check_start(const Case *c, bool held_up) {
 static const char *advice_on_failure(const Run *run) {
     if (run->result == RESULT_REFUSED)
         return "For the reason: journalctl -u JOB.service";
+    if (run->result == RESULT_OOM)
+        return "Raise MemoryMax= for the job or its slice. To see its own settings: crontimer explain JOB";
     /* The shell's own: a syntax error, and a program that cannot be run or found. */
     if (run->result == RESULT_FAILURE && (run->status == 2 || run->status == 126 || run->status == 127))
         return "crontimer check may know why. For its output: crontimer history --output JOB";

@@ -81,7 +81,7 @@ usec_t history_entry_time(const HistoryEntry *entry) {
 }
 
 bool history_entry_is_failure(const HistoryEntry *entry) {
-    return result_is_failure(entry->run.result) || entry->reason == SKIP_ACCOUNT;
+    return result_is_failure(entry->run.result) || entry->reason == SKIP_ACCOUNT || entry->reason == SKIP_DEPENDENCY;
 }
 
 static json_t *number_or_null(int64_t value) {

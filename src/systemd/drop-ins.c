@@ -56,7 +56,7 @@ static void index_directory(DropIns *index, size_t place) {
         const char *name = entry->d_name;
         bool for_jobs = startswith(name, JOB_NAME_PREFIX);
 
-        if (for_jobs || startswith(name, "service.") || startswith(name, "timer."))
+        if (startswith(name, "cron") || startswith(name, "service.") || startswith(name, "timer."))
             *(uintptr_t *)map_slot(&index->places, name) |= BIT(place);
         if (for_jobs)
             ARRAY_APPEND(index->paths, index->n_paths, text_join(unit_directories[place], "/", name, NULL));

@@ -261,8 +261,20 @@ TEST(a_character_that_is_split_between_packets_is_held_back) {
         assert_int_equal(utf8_unfinished(text, n), held[n]);
 }
 
+TEST(a_false_condition_is_a_note_and_a_failed_dependency_a_problem) {
+    WORLD("0 * * * * true\n");
+
+    skip_slot(&world, MINUTES(0), SKIP_CONDITION);
+    assert_found(&world, MINUTES(5), "skipped");
+    skip_slot(&world, MINUTES(60), SKIP_DEPENDENCY);
+    assert_found(&world, MINUTES(65), "missed");
+    end(&world, start(&world, MINUTES(120)), MINUTES(121), RESULT_OOM);
+    assert_found(&world, MINUTES(125), "failed");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_false_condition_is_a_note_and_a_failed_dependency_a_problem),
         cmocka_unit_test(a_healthy_year_has_no_findings_and_a_left_out_run_has_one),
         cmocka_unit_test(downtime_is_no_fault_but_a_slot_after_the_boot_is),
         cmocka_unit_test(a_skip_counts_until_the_next_slot),
