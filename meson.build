@@ -82,6 +82,7 @@ config.set_quoted('SPOOL_DIR', spooldir)
 config.set_quoted('BINDIR', bindir)
 config.set_quoted('APPLY_PATH', pkglibexecdir / 'crontimer-apply')
 config.set_quoted('RUNNER_PATH', pkglibexecdir / 'crontimer-run')
+config.set_quoted('ERRAND_PATH', pkglibexecdir / 'crontimer-errand')
 config.set_quoted('PING_PATH', pkglibexecdir / 'crontimer-ping')
 configure_file(output: 'config.h', configuration: config)
 

@@ -22,6 +22,7 @@ shared_sources += files(
   'shell.c',
   'slug.c',
   'stamp.c',
+  'targets.c',
   'trust.c',
   'typing.c',
 )

@@ -5,11 +5,13 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "config.h"
 #include "notify/http.h"
 
-#define TIMEOUT_SECONDS 5L
+#define SET_UP_SECONDS 5
+#define HTTP_TOO_MANY_REQUESTS 429
 #define ANSWER_KEPT 32
 
 DEFINE_CLEANUP(CURL *, curl_easy_cleanup);
@@ -24,7 +26,7 @@ static void *reallocate(void *p, size_t size) {
 }
 
 static void give_up(int number) {
-    static const char message[] = "Cannot check in: libcurl does not start.\n";
+    static const char message[] = "Cannot send anything: libcurl does not start.\n";
 
     (void)number;
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
@@ -37,7 +39,7 @@ void http_set_up(void) {
 
     /* Short of memory, the libraries' set-up can hang. */
     (void)signal(SIGALRM, give_up);
-    (void)alarm(TIMEOUT_SECONDS);
+    (void)alarm(SET_UP_SECONDS);
 
     /* When an allocation fails, libcurl may send the request without its query. */
     if (curl_global_init_mem(CURL_GLOBAL_DEFAULT, allocate, free, reallocate, xstrdup, xcalloc) != CURLE_OK)
@@ -62,21 +64,24 @@ static void choose_authorities(CURL *curl) {
         (void)curl_easy_setopt(curl, CURLOPT_CAPATH, getenv("SSL_CERT_DIR"));
 }
 
-char *http_post(CURLU *url, const char *text) {
-    _cleanup_(curl_slist_free_allp) struct curl_slist *headers =
-        must_allocate(curl_slist_append(NULL, *text ? "Content-Type: text/plain; charset=utf-8" : "Content-Type:"));
+char *http_post(CURLU *url, const char *const *headers, const char *body, long timeout_seconds, time_t *ret_wait) {
+    _cleanup_(curl_slist_free_allp) struct curl_slist *list = NULL;
     _cleanup_(curl_easy_cleanupp) CURL *curl = must_allocate(curl_easy_init());
     _cleanup_(buffer_done) Buffer answer = {};
+    curl_off_t wait = 0;
     long status = 0;
+
+    STRV_FOREACH(header, headers)
+        list = must_allocate(curl_slist_append(list, *header));
 
     /* Redirects are not followed, so the key goes only where the crontab says. */
     (void)curl_easy_setopt(curl, CURLOPT_CURLU, url);
-    (void)curl_easy_setopt(curl, CURLOPT_POSTFIELDS, text);
-    (void)curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    (void)curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
+    (void)curl_easy_setopt(curl, CURLOPT_HTTPHEADER, list);
     (void)curl_easy_setopt(curl, CURLOPT_USERAGENT, "crontimer/" PROJECT_VERSION);
     (void)curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_beginning);
     (void)curl_easy_setopt(curl, CURLOPT_WRITEDATA, &answer);
-    (void)curl_easy_setopt(curl, CURLOPT_TIMEOUT, TIMEOUT_SECONDS);
+    (void)curl_easy_setopt(curl, CURLOPT_TIMEOUT, timeout_seconds);
     choose_authorities(curl);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     /* Or it would wait, past the timeout, for a name lookup that hangs. */
@@ -93,5 +98,8 @@ char *http_post(CURLU *url, const char *text) {
         return xasprintf("the server answered \"%s\"", answer.data);
 
     (void)curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    (void)curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &wait);
+    if (ret_wait)
+        *ret_wait = (time_t)MAX(wait, status == HTTP_TOO_MANY_REQUESTS);
     return status / 100 == 2 ? NULL : xasprintf("the server answered with HTTP status %li", status);
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* crontimer-ping: the check-ins of one run. runner/checkin.h says how it is started. */
+/* crontimer-ping: the check-ins of one run, or with --notice one notice. runner/checkin.h and query/courier.h say how
+ * it is started. */
 
 #include <errno.h>
 #include <signal.h>
@@ -10,6 +11,8 @@
 #include "base/text.h"
 #include "notify/http.h"
 #include "notify/monitor.h"
+#include "notify/send.h"
+#include "query/json.h"
 #include "state/store.h"
 
 #define JOB_FD 3
@@ -56,10 +59,15 @@ static int check_in(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    (void)signal(SIGPIPE, SIG_IGN);
+    if (argc == 2 && streq(argv[1], "--notice")) {
+        json_setup();
+        return send_notice() < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+    }
+
     /* A run that is being stopped has its end to report. This program is gone five seconds after that. */
     (void)signal(SIGTERM, SIG_IGN);
     (void)signal(SIGHUP, SIG_IGN);
-    (void)signal(SIGPIPE, SIG_IGN);
 
     http_set_up();
     return check_in(argc, argv) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;

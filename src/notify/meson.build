@@ -1,7 +1,7 @@
 executable(
   'crontimer-ping',
-  ['expectation.c', 'http.c', 'main.c', 'monitor.c'],
-  dependencies: [shared, dependency('libcurl', version: '>= 7.63')],
+  ['expectation.c', 'http.c', 'main.c', 'monitor.c', 'send.c', 'wording.c'],
+  dependencies: [shared, dependency('libcurl', version: '>= 7.66')],
   install: true,
   install_dir: pkglibexecdir,
 )

@@ -10,6 +10,7 @@
 #include "notify/expectation.h"
 #include "notify/monitor.h"
 
+#define TIMEOUT_SECONDS 5
 #define CRONRADAR_KEY_PREFIX "ck_app_"
 #define CRONRADAR_GRACE_MIN 60
 #define CRONRADAR_RUN_ID_MAX 128
@@ -149,7 +150,9 @@ void monitor_tell(const Monitor *monitor, const Run *run) {
     } else
         url_add_parameter(url, "rid", uuid);
 
-    _cleanup_free_ char *problem = http_post(url, monitor->cronradar ? "" : message);
+    const char *type = monitor->cronradar ? "Content-Type:" : "Content-Type: text/plain; charset=utf-8";
+    _cleanup_free_ char *problem =
+        http_post(url, WORDS(type), monitor->cronradar ? "" : message, TIMEOUT_SECONDS, /* ret_wait= */ NULL);
     if (problem)
         log_warning("Cannot report the %s of %s: %s", started ? "start" : "end", monitor->run_id, problem);
 }

@@ -5,8 +5,11 @@ shared_sources += files(
   'ledger-file.c',
   'ledger-text.c',
   'ledger.c',
+  'notice-queue.c',
+  'notice.c',
   'outcome.c',
   'pause.c',
   'run.c',
   'store.c',
+  'trouble.c',
 )

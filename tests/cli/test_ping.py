@@ -141,7 +141,7 @@ ENDS = [
     ("success 24\n", None),
     ("failure 3\n", "failed with status 3"),
     ("signal 9\n", "was killed by signal 9 (Killed)"),
-    ("timeout 0\n", "was ended by CRON_TIMEOUT"),
+    ("timeout 0\n", "was ended by its time limit"),
     ("stopped 0\n", "was stopped"),
     ("", "was interrupted"),
     ("success 0", "was interrupted"),
