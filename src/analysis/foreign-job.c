@@ -10,7 +10,7 @@
 typedef struct Fields {
     uint64_t values[N_FIELDS];
     bool star[N_FIELDS], bare_star[N_FIELDS], star_or_range[N_FIELDS];
-    bool refused;
+    bool refused, relative_day_in_list;
 } Fields;
 
 static bool ends_with_seven(const char *item) {
@@ -38,6 +38,7 @@ static void read_field(const Scheduler *scheduler, const Job *job, Field field, 
     fields->values[field] = 0;
     fields->star_or_range[field] = strpbrk(list, "*-");
     fields->bare_star[field] = false;
+    fields->relative_day_in_list |= relative_days_any(&job->syntax.fields[field].relative) && strchr(list, ',');
 
     for (const char *item; (item = strsep(&rest, ","));) {
         bool seven = field == FIELD_WEEKDAY && ends_with_seven(item);
@@ -78,7 +79,7 @@ static Fields read_fields(const Scheduler *scheduler, const Job *job) {
     return fields;
 }
 
-static bool takes_either_day(DayRule rule, const Fields *fields) {
+static bool takes_either_day(DayRule rule, const Fields *fields, const Job *job) {
     switch (rule) {
     case DAYS_BOTH:
         return false;
@@ -87,7 +88,7 @@ static bool takes_either_day(DayRule rule, const Fields *fields) {
     case DAYS_EITHER_UNLESS_BARE_STAR:
         return !fields->bare_star[FIELD_DAY] && !fields->bare_star[FIELD_WEEKDAY];
     default:
-        return !fields->star[FIELD_DAY] && !fields->star[FIELD_WEEKDAY];
+        return job->schedule.calendar.either_day;
     }
 }
 
@@ -104,12 +105,13 @@ static bool counts_as_interval(IntervalTest test, const Fields *fields, Schedule
     }
 }
 
-static Calendar calendar_of_fields(const Fields *fields, DayRule rule) {
+static Calendar calendar_of_fields(const Fields *fields, DayRule rule, const Job *job) {
     Calendar calendar = {
         .days = fields->values[FIELD_DAY],
         .months = fields->values[FIELD_MONTH],
         .weekdays = fields->values[FIELD_WEEKDAY],
-        .either_day = takes_either_day(rule, fields),
+        .relative = job->schedule.calendar.relative,
+        .either_day = takes_either_day(rule, fields, job),
     };
 
     for (int hour = 0; hour < 24; hour++)
@@ -154,7 +156,9 @@ ForeignJob foreign_job_from(const Scheduler *scheduler, const Job *job, const Zo
     Fields fields = read_fields(scheduler, job);
     if (fields.refused)
         return without_starts(foreign, READING_NEVER, "refuses this line");
-    foreign.calendar = calendar_of_fields(&fields, scheduler->days);
+    if (fields.relative_day_in_list && scheduler->relative_days_stand_alone)
+        return without_starts(foreign, READING_UNKNOWN, "has no known starts for L or W in a list");
+    foreign.calendar = calendar_of_fields(&fields, scheduler->days, job);
     if (calendar_is_empty(&foreign.calendar))
         return without_starts(foreign, READING_NEVER, "finds no time that matches this line");
 

@@ -57,14 +57,13 @@ static void hint_either_day(Advice *advice, const Job *job) {
     bool friday_13th = calendar->days == BIT(13) && calendar->weekdays == BIT(5);
 
     if (!calendar->either_day || __builtin_popcountll(calendar->weekdays) != 1 || calendar->days == 0 ||
-        !(friday_13th || are_weeks(calendar->days)))
+        relative_days_any(&calendar->relative) || !(friday_13th || are_weeks(calendar->days)))
         return;
 
     _cleanup_free_ char *words = schedule_in_words(&job->schedule);
-    _cleanup_free_ char *fix = xasprintf(
-        "To need both, write * for the day of week, and start the command with: [ \"$(date +\\%%w)\" = %i ] &&",
-        __builtin_ctzll(calendar->weekdays));
     Diagnostic place = place_of_field(job, FIELD_DAY), last = place_of_field(job, FIELD_WEEKDAY);
+    _cleanup_free_ char *fix =
+        xasprintf("To need both, write +%.*s as the day of week.", (int)MIN(last.length, 40), last.text + last.offset);
 
     place.length = last.offset + last.length - place.offset;
     advice_hint(advice, HINT_EITHER_DAY, place, fix, "one of the two day fields is enough, so this starts %s", words);
@@ -84,20 +83,21 @@ static void hint_every_minute(Advice *advice, const Job *job) {
 
 static void hint_short_month(Advice *advice, const Job *job) {
     const Calendar *calendar = &job->schedule.calendar;
-    int day = 63 - __builtin_clzll(calendar->days | 1);
+    uint64_t days = calendar->days | calendar->relative.nearest;
+    int day = 63 - __builtin_clzll(days | 1);
     uint64_t lacking = calendar->months & (BIT(FEBRUARY) | (day == 31 ? BIT(4) | BIT(6) | BIT(9) | BIT(11) : 0));
     Diagnostic place = place_of_field(job, FIELD_DAY);
 
-    /* A range or step that runs out with the month is harmless, and 29 February is meant. */
-    if (day <= 28 || lacking == 0 || (calendar->days & BIT(day - 1) && calendar->days & BIT(28)) ||
-        memchr(place.text + place.offset, '/', place.length) || (day == 29 && calendar->months == BIT(FEBRUARY)))
+    /* A range or step that runs out with the month is harmless. 29 February is meant, and so is the fifth Friday. */
+    if (day <= 28 || lacking == 0 || (days & BIT(day - 1) && days & BIT(28)) ||
+        (job->quirks & (QUIRK_LAST_DAY | QUIRK_BOTH_DAYS)) || memchr(place.text + place.offset, '/', place.length) ||
+        (day == 29 && calendar->months == BIT(FEBRUARY)))
         return;
 
-    advice_hint(advice, HINT_SHORT_MONTH, place,
-                "For the last day, write 28-31, and start the command with: [ \"$(date -d tomorrow +\\%d)\" = 01 ] &&",
-                "%s no day %i%s, so that start is left out there",
-                lacking == BIT(FEBRUARY) ? "February has" : "the short months have", day,
-                day == 29 ? " in most years" : "");
+    advice_hint(
+        advice, HINT_SHORT_MONTH, place, "For the last day of each month, write L, and for its last weekday, LW.",
+        "%s no day %i%s, so that start is left out there",
+        lacking == BIT(FEBRUARY) ? "February has" : "the short months have", day, day == 29 ? " in most years" : "");
 }
 
 void hints_on_fields(Advice *advice, const Job *job) {
@@ -111,8 +111,12 @@ void hints_on_fields(Advice *advice, const Job *job) {
 
         if (quirks & QUIRK_IGNORED_TEXT) {
             _cleanup_free_ char *words = schedule_in_words(&job->schedule);
+            char nth[200];
+            bool is_nth = field == FIELD_WEEKDAY &&
+                          field_advice_on_nth_weekday(place.text + place.offset, place.length, nth, sizeof nth);
 
-            advice_hint(advice, HINT_IGNORED_TEXT, place, "Write whole numbers, ranges and steps, joined by commas.",
+            advice_hint(advice, HINT_IGNORED_TEXT, place,
+                        is_nth ? nth : "Write whole numbers, ranges and steps, joined by commas.",
                         "the end of %s %.*s is ignored, so this starts %s", field_to_string(field), shown,
                         place.text + place.offset, words);
         }

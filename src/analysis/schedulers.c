@@ -2,7 +2,8 @@
 #include "analysis/schedulers.h"
 #include "base/text.h"
 
-#define VIXIE_REFUSES (QUIRK_LONG_NAME | QUIRK_NICKNAME_CASE | QUIRK_OTHER_NICKNAME | QUIRK_ODD_BLANK)
+#define VIXIE_REFUSES \
+    (QUIRK_LONG_NAME | QUIRK_NICKNAME_CASE | QUIRK_OTHER_NICKNAME | QUIRK_ODD_BLANK | QUIRKS_OF_DAY_FORMS)
 /* Forms that mean something only to one cron or another. */
 #define CRON_ONLY (QUIRK_IGNORED_TEXT | QUIRK_BACKWARD_RANGE | QUIRK_END_OUT_OF_BOUNDS | QUIRK_RANDOM)
 
@@ -40,7 +41,7 @@ const Scheduler schedulers[] = {
         .seven = SEVEN_IS_EVERY_DAY,
         .days_step_from_zero = true,
         .refuses = QUIRK_NICKNAME_CASE | QUIRK_OTHER_NICKNAME,
-        .unpredictable = CRON_ONLY | QUIRK_LONG_NAME | QUIRK_ODD_BLANK | QUIRK_LEADING_DASH,
+        .unpredictable = CRON_ONLY | QUIRK_LONG_NAME | QUIRK_ODD_BLANK | QUIRK_LEADING_DASH | QUIRKS_OF_DAY_FORMS,
     },
     {
         .name = "systemd",
@@ -55,7 +56,7 @@ const Scheduler schedulers[] = {
         .interval = {SKIPPED_LOST, REPEATED_TWICE},
         .days = DAYS_EITHER_UNLESS_BARE_STAR,
         .seven = SEVEN_REFUSED,
-        .refuses = CRON_ONLY | QUIRK_LONG_NAME | QUIRK_RANGE_TO_SUNDAY | QUIRK_NICKNAME_CASE,
+        .refuses = CRON_ONLY | QUIRK_LONG_NAME | QUIRK_RANGE_TO_SUNDAY | QUIRK_NICKNAME_CASE | QUIRKS_OF_DAY_FORMS,
         .unpredictable = QUIRK_OTHER_NICKNAME,
     },
     {
@@ -63,21 +64,23 @@ const Scheduler schedulers[] = {
         .title = "GitHub Actions",
         .fixed = {SKIPPED_ONE_AT_CHANGE, REPEATED_UNDOCUMENTED},
         .interval = {SKIPPED_ONE_AT_CHANGE, REPEATED_UNDOCUMENTED},
-        .unpredictable = CRON_ONLY,
+        .unpredictable = CRON_ONLY | QUIRKS_OF_DAY_FORMS,
     },
     {
         .name = "eventbridge",
         .title = "EventBridge Scheduler",
         .fixed = {SKIPPED_LOST, REPEATED_ONCE},
         .interval = {SKIPPED_LOST, REPEATED_UNDOCUMENTED},
-        .unpredictable = CRON_ONLY,
+        .unpredictable = CRON_ONLY | QUIRK_BOTH_DAYS | QUIRK_BEFORE_LAST_DAY | QUIRK_NEAREST_WEEKDAY,
+        .relative_days_stand_alone = true,
     },
     {
         .name = "quartz3",
         .title = "Quartz.NET 3.22",
         .fixed = {SKIPPED_SHIFTED, REPEATED_ONCE},
         .interval = {SKIPPED_SHIFTED, REPEATED_ONCE},
-        .unpredictable = CRON_ONLY,
+        .unpredictable = CRON_ONLY | QUIRK_BOTH_DAYS,
+        .relative_days_stand_alone = true,
     },
     {
         .name = "quartz4",
@@ -85,7 +88,8 @@ const Scheduler schedulers[] = {
         .fixed = {SKIPPED_ONE_AT_CHANGE, REPEATED_ONCE},
         .interval = {SKIPPED_ONE_AT_CHANGE, REPEATED_TWICE},
         .interval_test = INTERVAL_STAR_OR_RANGE,
-        .unpredictable = CRON_ONLY,
+        .unpredictable = CRON_ONLY | QUIRK_BOTH_DAYS,
+        .relative_days_stand_alone = true,
     },
     {
         .name = "hangfire",
@@ -94,7 +98,8 @@ const Scheduler schedulers[] = {
         .interval = {SKIPPED_ONE_AT_CHANGE, REPEATED_TWICE},
         .interval_test = INTERVAL_STAR_OR_RANGE,
         .days = DAYS_BOTH,
-        .unpredictable = CRON_ONLY,
+        .unpredictable = CRON_ONLY | QUIRK_BOTH_DAYS,
+        .relative_days_stand_alone = true,
     },
     {
         .name = "celery",
@@ -103,14 +108,14 @@ const Scheduler schedulers[] = {
         .interval = {SKIPPED_UNDOCUMENTED, REPEATED_ONCE},
         .interval_test = INTERVAL_HOURLY,
         .days = DAYS_BOTH,
-        .unpredictable = CRON_ONLY,
+        .unpredictable = CRON_ONLY | QUIRKS_OF_DAY_FORMS,
     },
     {
         .name = "cloud-scheduler",
         .title = "Google Cloud Scheduler",
         .fixed = {SKIPPED_UNDOCUMENTED, REPEATED_UNDOCUMENTED},
         .interval = {SKIPPED_UNDOCUMENTED, REPEATED_UNDOCUMENTED},
-        .unpredictable = CRON_ONLY,
+        .unpredictable = CRON_ONLY | QUIRKS_OF_DAY_FORMS,
     },
     {},
 };

@@ -68,6 +68,7 @@ typedef struct Scheduler {
     Quirk unpredictable; /* forms with which its starts cannot be told */
     Quirk empty;         /* forms of a list item that match nothing */
     bool tilde_ends_field;
+    bool relative_days_stand_alone; /* what it makes of L or W in a list is not known */
     bool days_step_from_zero;
     bool draws_random_delay;
 } Scheduler;

@@ -230,6 +230,28 @@ Except *except_load(const Job *job, const char *root) {
     return except;
 }
 
+void excepts_done(Excepts *excepts) {
+    FOREACH_ARRAY(except, excepts->items, excepts->n)
+        except_free(*except);
+    free(excepts->items);
+    map_done(&excepts->by_key);
+}
+
+const Except *excepts_get(Excepts *excepts, const Job *job) {
+    if (!except_file(job))
+        return NULL;
+
+    _cleanup_free_ char *key =
+        text_join(job->user, "\n", env_get(job->variables, "HOME") ?: "", "\n", except_file(job), NULL);
+    void **slot = map_slot(&excepts->by_key, key);
+    if (!*slot) {
+        /* An empty root changes no path, and no rights. */
+        *slot = except_load(job, excepts->root ?: excepts->as_caller ? "" : NULL);
+        ARRAY_APPEND(excepts->items, excepts->n, *slot);
+    }
+    return *slot;
+}
+
 const char *except_trouble(const Except *except) {
     return except ? except->trouble : NULL;
 }

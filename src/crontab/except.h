@@ -4,6 +4,7 @@
 /* CRON_EXCEPT: a file of dates on which a job's slots are skipped. It is read anew each time, so an edit needs no
  * reload. Whatever is wrong with it, the job runs on every date that could not be read. */
 
+#include "base/map.h"
 #include "crontab/job.h"
 
 #define EXCEPT_FILE_MAX (256U << 10)
@@ -22,6 +23,18 @@ const char *except_file(const Job *job);
  * is no `root`, the child has the rights of the job's user; otherwise the caller's. */
 Except *except_load(const Job *job, const char *root);
 Except *except_parse(const char *data, size_t size);
+
+/* The files of many jobs, each read once for each user. Start from {.root = ...}. */
+typedef struct Excepts {
+    const char *root;
+    bool as_caller; /* for a crontab that is not installed, whose users need not exist */
+    Map by_key;
+    Except **items;
+    size_t n;
+} Excepts;
+
+void excepts_done(Excepts *excepts);
+const Except *excepts_get(Excepts *excepts, const Job *job);
 
 /* The rest take NULL for a job without such a file. */
 

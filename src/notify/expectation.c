@@ -144,7 +144,7 @@ static void put_field(Buffer *out, uint64_t values, uint64_t all) {
     }
 }
 
-static Expectation expect_calendar(const Calendar *calendar, const Zone *zone, time_t now) {
+static Expectation expect_plain_days(const Calendar *calendar, const Zone *zone, time_t now) {
     int ahead = zone_offset(zone, now), behind = ahead;
     bool whole_hours = true;
     Transition change = {.at = now};
@@ -174,6 +174,54 @@ static Expectation expect_calendar(const Calendar *calendar, const Zone *zone, t
 
     time_t shift = whole_hours && calendar_is_hourly(calendar) ? 0 : ahead - behind;
     return (Expectation){.fields = buffer_take(&text), .slack = best.slack + shift};
+}
+
+/* The first day that the calendar takes of a month that starts on `weekday`, or 0. */
+static int first_day(const Calendar *calendar, int weekday, int length) {
+    for (int day = 1; day <= length; day++)
+        if (calendar_matches_day(calendar, day, (weekday + day - 1) % 7, length))
+            return day;
+    return 0;
+}
+
+/* Names the earliest date that a month's first start can have, and waits for the latest. Months that may have no start
+ * are left out. */
+static Expectation expect_moving_day(const Calendar *calendar, const Zone *zone, time_t now) {
+    int earliest = MONTH_DAYS_MAX, latest = 0;
+    Calendar plain = {.months = calendar->months, .weekdays = ALL_WEEKDAYS};
+
+    for (int length = MONTH_DAYS_MIN; length <= MONTH_DAYS_MAX; length++)
+        for (int weekday = 0; weekday < 7; weekday++)
+            if (first_day(calendar, weekday, length) == 0)
+                plain.months &= ~months_of_length(length);
+    if (plain.months == 0)
+        return (Expectation){};
+
+    for (int length = MONTH_DAYS_MIN; length <= MONTH_DAYS_MAX; length++)
+        for (int weekday = 0; weekday < 7 && (plain.months & months_of_length(length)); weekday++) {
+            earliest = MIN(earliest, first_day(calendar, weekday, length));
+            latest = MAX(latest, first_day(calendar, weekday, length));
+        }
+    plain.days = BIT(earliest);
+    memcpy(plain.minutes, calendar->minutes, sizeof plain.minutes);
+
+    Expectation expectation = expect_plain_days(&plain, zone, now);
+    expectation.slack += expectation.fields ? (latest - earliest) * SEC_PER_DAY : 0;
+    return expectation;
+}
+
+static Expectation expect_calendar(const Calendar *calendar, const Zone *zone, time_t now) {
+    Calendar plain = *calendar;
+
+    /* Without its relative days a calendar has fewer starts, and no other ones. */
+    plain.relative = (RelativeDays){};
+    if (plain.either_day && plain.weekdays == 0) {
+        plain.either_day = false;
+        plain.weekdays = ALL_WEEKDAYS;
+    }
+
+    Expectation expectation = calendar_is_empty(&plain) ? (Expectation){} : expect_plain_days(&plain, zone, now);
+    return expectation.fields ? expectation : expect_moving_day(calendar, zone, now);
 }
 
 Expectation expectation_of_job(const Job *job, time_t now) {

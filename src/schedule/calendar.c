@@ -3,10 +3,55 @@
 
 #include "schedule/calendar.h"
 
-bool calendar_matches_date(const Calendar *calendar, Date date) {
-    bool day = calendar->days & BIT(date.day), weekday = calendar->weekdays & BIT(date.weekday);
+enum {
+    SUNDAY = 0,
+    MONDAY = 1,
+    FRIDAY = 5,
+    SATURDAY = 6
+};
 
-    return (calendar->months & BIT(date.month)) && (calendar->either_day ? day || weekday : day && weekday);
+uint64_t months_of_length(int length) {
+    const uint64_t february = BIT(2), short_months = BIT(4) | BIT(6) | BIT(9) | BIT(11);
+
+    return length == 31 ? ALL_MONTHS & ~(february | short_months) : length == 30 ? short_months : february;
+}
+
+/* Whether a W form aims at this day, which the month need not have. */
+static bool is_aimed_at(const RelativeDays *relative, int day, int length) {
+    return day >= 1 && day <= length && length <= MONTH_DAYS_MAX &&
+           ((relative->nearest & BIT(day)) || (relative->nearest_before_last & BIT(length - day)));
+}
+
+/* The nearest weekday is never in another month: a Saturday the 1st gives the 3rd. */
+static bool is_nearest_weekday(const RelativeDays *relative, int day, int weekday, int length) {
+    if (weekday == SATURDAY || weekday == SUNDAY)
+        return false;
+    if (is_aimed_at(relative, day, length))
+        return true;
+    if (weekday == FRIDAY)
+        return is_aimed_at(relative, day + 1, length) || (day + 2 == length && is_aimed_at(relative, length, length));
+    return weekday == MONDAY &&
+           (is_aimed_at(relative, day - 1, length) || (day == 3 && is_aimed_at(relative, 1, length)));
+}
+
+bool calendar_matches_day(const Calendar *calendar, int day, int weekday, int length) {
+    const RelativeDays *relative = &calendar->relative;
+    bool by_day = (calendar->days & BIT(day)) || (relative->before_last & BIT(length - day)) ||
+                  is_nearest_weekday(relative, day, weekday, length);
+    bool by_weekday = (calendar->weekdays | (day + 7 > length ? relative->last_weekdays : 0)) & BIT(weekday);
+
+    return calendar->either_day ? by_day || by_weekday : by_day && by_weekday;
+}
+
+bool calendar_matches_date(const Calendar *calendar, Date date) {
+    if (!(calendar->months & BIT(date.month)))
+        return false;
+
+    /* Only relative days need the true length, and this is called for each day of a search. */
+    int length = relative_days_any(&calendar->relative)
+                     ? (int)(days_from_date(date.year, date.month + 1, 1) - days_from_date(date.year, date.month, 1))
+                     : MONTH_DAYS_MAX;
+    return calendar_matches_day(calendar, date.day, date.weekday, length);
 }
 
 bool calendar_has_every_date(const Calendar *calendar) {
@@ -32,17 +77,16 @@ bool calendar_is_hourly(const Calendar *calendar) {
 }
 
 bool calendar_is_empty(const Calendar *calendar) {
-    static const int longest[] = {0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    bool has_day = false, has_weekday = calendar->weekdays != 0;
-
-    if (calendar_hours(calendar) == 0 || calendar->months == 0)
+    if (calendar_hours(calendar) == 0)
         return true;
 
     /* Every date falls on every weekday in some year. */
-    for (int month = 1; month <= 12; month++)
-        if ((calendar->months & BIT(month)) && (calendar->days & (BIT(longest[month] + 1) - 1)))
-            has_day = true;
-    return !(calendar->either_day ? has_day || has_weekday : has_day && has_weekday);
+    for (int length = MONTH_DAYS_MAX; length >= MONTH_DAYS_MIN; length--)
+        for (int day = 1; day <= length && (calendar->months & months_of_length(length)); day++)
+            for (int weekday = 0; weekday < 7; weekday++)
+                if (calendar_matches_day(calendar, day, weekday, length))
+                    return false;
+    return true;
 }
 
 /* The first minute of the day in the set from `first` on, or -1. */
@@ -68,7 +112,8 @@ time_t calendar_next(const Calendar *calendar, time_t wall) {
                 return day * SEC_PER_DAY + minute * SEC_PER_MINUTE;
         }
 
-        uint64_t later_days = calendar->either_day ? 1 : calendar->days >> (date.day + 1);
+        bool any_day = calendar->either_day || relative_days_in_day_field(&calendar->relative);
+        uint64_t later_days = any_day ? 1 : calendar->days >> (date.day + 1);
         int64_t next_month = days_from_date(date.year, date.month + 1, 1);
         if ((calendar->months & BIT(date.month)) && later_days != 0)
             day = MIN(day + 1 + __builtin_ctzll(later_days), next_month);

@@ -23,9 +23,9 @@ static const char *const weekday_names[] = {"sunday",   "monday", "tuesday", "we
 static const FieldRules field_rules[N_FIELDS] = {
     [FIELD_MINUTE] = {"minute", 0, 59, 60, NULL, "Use 0-59, as in 5, 0,30, 10-20 or */15."},
     [FIELD_HOUR] = {"hour", 0, 23, 24, NULL, "Use 0-23, as in 3, 8,20, 9-17 or */6; midnight is 0."},
-    [FIELD_DAY] = {"day of month", 1, 31, 31, NULL, "Use 1-31, as in 1, 1,15, 1-7 or */2."},
+    [FIELD_DAY] = {"day of month", 1, 31, 31, NULL, "Use 1-31, as in 1,15, 1-7 or */2, or L, L-3, 15W or LW."},
     [FIELD_MONTH] = {"month", 1, 12, 12, month_names, "Use 1-12 or jan-dec, as in 6, jan,jul or */3."},
-    [FIELD_WEEKDAY] = {"day of week", 0, 7, 7, weekday_names, "Use 0-7 or sun-sat, as in 1-5 or sat,sun."},
+    [FIELD_WEEKDAY] = {"day of week", 0, 7, 7, weekday_names, "Use 0-7 or sun-sat, as in 1-5, sat,sun, 5L or +fri."},
 };
 
 typedef struct Reader {
@@ -58,8 +58,31 @@ static int reject_out_of_bounds(const Reader *reader, const char *from) {
     return reject(reader, from, NULL, complaint);
 }
 
+/* What to write in place of another scheduler's form, or NULL. */
+static const char *advice_on_foreign_form(Field field, const char *item, size_t length) {
+    bool one_letter = !is_alphanumerical(item[1]);
+
+    if (*item == '?')
+        return "Write * in place of ?.";
+    if (*item == 'H' && one_letter)
+        return "For a value that is chosen once for the job, write ~ in place of H, and 0~29 in place of H(0-29).";
+    if (field == FIELD_MINUTE && startswith(item, "cron("))
+        return "Leave out cron( ) and the year, write * in place of ?, and give days of the week by name.";
+    if (field == FIELD_MINUTE && startswith(item, "rate("))
+        return "Write rate(5 minutes) as @every 5m.";
+    if (field == FIELD_WEEKDAY && (*item | 0x20) == 'l' && (length == 1 || strchr(DIGITS "-", item[1])))
+        return "For the last Friday of the month, write 5L or friL. For the last day of the week, write sat.";
+    if (field == FIELD_DAY && (*item | 0x20) == 'w' && one_letter)
+        return "For the weekday nearest a date, write 15W. For all weekdays, write mon-fri as the day of week.";
+    if (field == FIELD_DAY && (*item == '-' || strncasecmp(item, "last", 4) == 0))
+        return "For the last day of the month, write L, and for the day before it, L-1.";
+    if (*item == '+' && field >= FIELD_DAY)
+        return "A + stands only at the start of the day of week, as in 0 6 1-7 * +fri.";
+    return NULL;
+}
+
 static int reject_item(Reader *reader, const char *item) {
-    const char *fix = NULL;
+    char advice[sizeof reader->error->fix];
 
     reader->position = memchr(item, ',', (size_t)(reader->end - item)) ?: reader->end;
     size_t length = (size_t)(reader->position - item);
@@ -68,15 +91,17 @@ static int reject_item(Reader *reader, const char *item) {
                             "Remove the stray comma, or the blank next to it.", "the %s list has an empty item",
                             reader->rules->name);
 
-    if (*item == '?')
-        fix = "Write * in place of ?.";
-    else if (*item == '/' && reader->field != FIELD_MINUTE)
+    if (reader->field == FIELD_WEEKDAY && field_advice_on_nth_weekday(item, length, advice, sizeof advice))
+        return reject(reader, item, advice, "is another scheduler's form");
+
+    const char *fix = advice_on_foreign_form(reader->field, item, length);
+    if (*item == '/' && reader->field != FIELD_MINUTE)
         fix = "A step follows * or a range, as in */5. A command follows five time fields.";
     else if (memchr(item, '\033', length))
         fix = "Remove the colour codes, which came with text from a terminal.";
     else if (memmem(item, length, "\xe2\x80", 2))
         fix = "Replace the typographic dash or quote with the plain character.";
-    else if (reader->field == FIELD_WEEKDAY && strspn(item, LETTERS) > 0)
+    else if (!fix && reader->field == FIELD_WEEKDAY && strspn(item, LETTERS) > 0)
         fix = "Use 0-7 or sun-sat. If this is the command, one of the five time fields is missing.";
     return reject(reader, item, fix, "is not a number, range or step");
 }
@@ -92,13 +117,23 @@ static bool accept(Reader *reader, char c) {
     return true;
 }
 
-/* Moves on only if there is a value. */
-static bool read_value(Reader *reader, bool allow_names, int64_t *ret) {
-    const char *word = reader->position;
+/* A letter, in either case. */
+static bool accept_letter(Reader *reader, char lowercase) {
+    return accept(reader, lowercase) || accept(reader, (char)(lowercase & ~0x20));
+}
+
+static size_t word_length(const char *word) {
     size_t length = 0;
 
     while (is_alphanumerical(word[length]))
         length++;
+    return length;
+}
+
+/* Moves on only if the next `length` bytes are a value. */
+static bool read_word(Reader *reader, size_t length, bool allow_names, int64_t *ret) {
+    const char *word = reader->position;
+
     if (length > 0 && strspn(word, DIGITS) == length) {
         *ret = (int32_t)(uint32_t)strtoll(word, NULL, 10); /* both crons wrap at 32 bits */
         reader->position += length;
@@ -117,6 +152,10 @@ static bool read_value(Reader *reader, bool allow_names, int64_t *ret) {
         }
     }
     return false;
+}
+
+static bool read_value(Reader *reader, bool allow_names, int64_t *ret) {
+    return read_word(reader, word_length(reader->position), allow_names, ret);
 }
 
 static bool at_end_of_item(const Reader *reader) {
@@ -143,6 +182,89 @@ static bool read_random(Reader *reader) {
     reader->value.values |= BIT(first + (int64_t)(reader->seed % (uint64_t)(last - first + 1)));
     reader->value.quirks |= QUIRK_RANDOM;
     return true;
+}
+
+/* No cron takes the forms with L and W, so their numbers need not wrap as cron's do. */
+static bool read_small_number(Reader *reader, int64_t *ret) {
+    size_t length = strspn(reader->position, DIGITS);
+
+    if (length == 0)
+        return false;
+    *ret = MIN(strtoll(reader->position, NULL, 10), 100);
+    reader->position += length;
+    return true;
+}
+
+/* "L", "L-3", "15W", "LW" and "L-3W". Returns 0, and stays, if the item is none of them. */
+static int read_relative_day(Reader *reader) {
+    const char *item = reader->position;
+    Reader ahead = *reader;
+    int64_t number = 0;
+
+    bool last = accept_letter(&ahead, 'l'), has_number = !last || accept(&ahead, '-');
+    if (has_number && !read_small_number(&ahead, &number))
+        return 0;
+    bool nearest = accept_letter(&ahead, 'w');
+    if (!(last || nearest) || !at_end_of_item(&ahead))
+        return 0;
+
+    *reader = ahead;
+    if (last && number >= MONTH_DAYS_MAX)
+        return reject(reader, item, "Use L-1 to L-30.", "is before the start of every month");
+    if (!last && (number < 1 || number > MONTH_DAYS_MAX))
+        return reject_out_of_bounds(reader, item);
+
+    RelativeDays *relative = &reader->value.relative;
+    uint32_t *days = !last ? &relative->nearest : nearest ? &relative->nearest_before_last : &relative->before_last;
+    *days |= 1U << number;
+    if (last)
+        reader->value.quirks |= has_number ? QUIRK_BEFORE_LAST_DAY : QUIRK_LAST_DAY;
+    if (nearest)
+        reader->value.quirks |= QUIRK_NEAREST_WEEKDAY;
+    return 1;
+}
+
+/* "5L" and "friL". Returns 0, and stays, if the item is neither. */
+static int read_last_weekday(Reader *reader) {
+    const char *item = reader->position;
+    size_t length = word_length(item);
+    Reader ahead = *reader;
+    int64_t weekday;
+
+    if (length < 2 ||
+        !(read_small_number(&ahead, &weekday) || read_word(&ahead, length - 1, /* allow_names= */ true, &weekday)) ||
+        !accept_letter(&ahead, 'l') || !at_end_of_item(&ahead))
+        return 0;
+
+    *reader = ahead;
+    if (!in_bounds(reader, weekday))
+        return reject_out_of_bounds(reader, item);
+    reader->value.relative.last_weekdays |= 1U << (weekday % 7);
+    reader->value.quirks |= QUIRK_LAST_DAY;
+    return 1;
+}
+
+bool field_advice_on_nth_weekday(const char *item, size_t length, char *out, size_t size) {
+    static const char *const weeks[] = {"1-7", "8-14", "15-21", "22-28", "29-31"};
+    Reader reader = {.rules = &field_rules[FIELD_WEEKDAY], .position = item};
+    int64_t weekday, nth;
+
+    if (!read_value(&reader, /* allow_names= */ true, &weekday) || !in_bounds(&reader, weekday) ||
+        !accept(&reader, '#'))
+        return false;
+
+    const char *name = weekday_names[weekday % 7];
+    const char *numbering =
+        strchr(DIGITS, *item) ? " Check the day: Quartz counts from 1 for Sunday, and cron from 0." : "";
+    if (accept_letter(&reader, 'l'))
+        (void)snprintf(out, size, "For the last one in the month, write %.3sL.%s", name, numbering);
+    else if (read_small_number(&reader, &nth) && nth >= 1 && nth <= (int64_t)ELEMENTSOF(weeks))
+        (void)snprintf(out, size,
+                       "For that one in the month, write %s as the day of month and +%.3s as the day of week.%s",
+                       weeks[nth - 1], name, numbering);
+    else
+        return false;
+    return reader.position == item + length;
 }
 
 static int add_range(Reader *reader, const char *item, int64_t first, int64_t last, int64_t step) {
@@ -174,6 +296,12 @@ static int read_item(Reader *reader) {
 
     if (reader->has_tilde && read_random(reader))
         return 0;
+
+    int r = reader->field == FIELD_DAY       ? read_relative_day(reader)
+            : reader->field == FIELD_WEEKDAY ? read_last_weekday(reader)
+                                             : 0;
+    if (r != 0)
+        return r;
 
     if (!accept(reader, '*')) {
         if (!read_value(reader, /* allow_names= */ true, &first))
@@ -218,6 +346,8 @@ int field_parse(Field field, const char *text, size_t offset, Dialect dialect, u
     };
     const char *item;
 
+    if (field == FIELD_WEEKDAY && reader.end > reader.position + 1 && accept(&reader, '+'))
+        reader.value.quirks |= QUIRK_BOTH_DAYS;
     do {
         item = reader.position;
         int r = read_item(&reader);
@@ -226,7 +356,8 @@ int field_parse(Field field, const char *text, size_t offset, Dialect dialect, u
     } while (accept(&reader, ','));
 
     if (reader.position != reader.end) {
-        if (dialect != DIALECT_DEBIAN)
+        /* Text is dropped only where Debian's cron does so, and it refuses a field with these forms. */
+        if (dialect != DIALECT_DEBIAN || (reader.value.quirks & QUIRKS_OF_DAY_FORMS))
             return reject_item(&reader, item);
         reader.value.quirks |= QUIRK_IGNORED_TEXT;
     }

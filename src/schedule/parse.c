@@ -50,9 +50,10 @@ static ScheduleClass classify(const FieldValue *fields) {
     return SCHEDULE_FIXED;
 }
 
-static int reject_empty(const char *text, const size_t *offsets, const FieldValue *fields, SyntaxError *error) {
+static int reject_empty(const char *text, const size_t *offsets, const FieldValue *fields, const Calendar *calendar,
+                        SyntaxError *error) {
     for (Field field = 0; field < N_FIELDS; field++)
-        if (fields[field].values == 0) {
+        if (fields[field].values == 0 && !relative_days_any(&fields[field].relative)) {
             const char *word = text + offsets[field];
             size_t length = (size_t)(skip_word(word) - word);
 
@@ -61,6 +62,14 @@ static int reject_empty(const char *text, const size_t *offsets, const FieldValu
                                 "%s %.*s runs backwards and matches nothing, so the job would never run",
                                 field_to_string(field), (int)MIN(length, 40), word);
         }
+
+    Calendar any_weekday = *calendar;
+    any_weekday.weekdays = ALL_WEEKDAYS;
+    if (!calendar_is_empty(&any_weekday))
+        return syntax_error(error, FIELD_DAY, offsets[FIELD_DAY],
+                            (size_t)(skip_word(text + offsets[FIELD_WEEKDAY]) - text) - offsets[FIELD_DAY],
+                            "Write * in one of them. For the last Friday of the month, * * 5L is enough.",
+                            "no date matches both day fields, so the job would never run");
 
     return syntax_error(error, FIELD_DAY, offsets[FIELD_DAY],
                         (size_t)(skip_word(text + offsets[FIELD_MONTH]) - text) - offsets[FIELD_DAY],
@@ -95,8 +104,10 @@ static int parse_fields(const char *text, const ScheduleContext *context, Schedu
         .days = fields[FIELD_DAY].values,
         .months = fields[FIELD_MONTH].values,
         .weekdays = fields[FIELD_WEEKDAY].values,
-        .either_day = !fields[FIELD_DAY].star && !fields[FIELD_WEEKDAY].star,
+        .relative = fields[FIELD_DAY].relative,
+        .either_day = !fields[FIELD_DAY].star && !fields[FIELD_WEEKDAY].star && !(syntax->quirks & QUIRK_BOTH_DAYS),
     };
+    schedule->calendar.relative.last_weekdays = fields[FIELD_WEEKDAY].relative.last_weekdays;
     for (int hour = 0; hour < 24; hour++)
         if (fields[FIELD_HOUR].values & BIT(hour))
             schedule->calendar.minutes[hour] = fields[FIELD_MINUTE].values;
@@ -104,7 +115,7 @@ static int parse_fields(const char *text, const ScheduleContext *context, Schedu
     if (!calendar_is_empty(&schedule->calendar))
         return 0;
 
-    int r = reject_empty(text, offsets, fields, error);
+    int r = reject_empty(text, offsets, fields, &schedule->calendar, error);
     error->never_fires = true;
     return r;
 }

@@ -126,5 +126,6 @@ bool schedule_equal(const Schedule *a, const Schedule *b) {
 
     return a->class == b->class && a->period == b->period && a->delay == b->delay && a->period_days == b->period_days &&
            a->period_months == b->period_months && memcmp(x->minutes, y->minutes, sizeof x->minutes) == 0 &&
-           x->days == y->days && x->months == y->months && x->weekdays == y->weekdays && x->either_day == y->either_day;
+           x->days == y->days && x->months == y->months && x->weekdays == y->weekdays &&
+           memcmp(&x->relative, &y->relative, sizeof x->relative) == 0 && x->either_day == y->either_day;
 }

@@ -39,7 +39,15 @@ typedef enum Quirk {
     QUIRK_BOM = 1 << 13,
     QUIRK_UTF16 = 1 << 14,
     QUIRK_NO_FINAL_NEWLINE = 1 << 15,
+    QUIRK_LAST_DAY = 1 << 16,        /* "L" and "5L" */
+    QUIRK_BEFORE_LAST_DAY = 1 << 17, /* "L-3" */
+    QUIRK_NEAREST_WEEKDAY = 1 << 18, /* "15W" */
+    QUIRK_BOTH_DAYS = 1 << 19,       /* "+fri" */
 } Quirk;
+
+#define QUIRKS_OF_RELATIVE_DAYS (QUIRK_LAST_DAY | QUIRK_BEFORE_LAST_DAY | QUIRK_NEAREST_WEEKDAY)
+/* Neither Debian's cron nor cronie takes any of these. */
+#define QUIRKS_OF_DAY_FORMS (QUIRKS_OF_RELATIVE_DAYS | QUIRK_BOTH_DAYS)
 
 typedef struct SyntaxError {
     Field field;

@@ -235,14 +235,117 @@ static void put_weekdays_in_months(Buffer *out, uint64_t weekdays, uint64_t mont
     }
 }
 
-static void put_days_of_months(Buffer *out, uint64_t days, uint64_t months) {
-    buffer_puts(out, "on the ");
-    put_numbers(out, days, put_ordinal);
+static void put_of_months(Buffer *out, uint64_t months, bool some_lack_it) {
     buffer_puts(out, " of ");
     if (months != ALL_MONTHS)
         put_list(out, months, put_month);
     else
-        buffer_puts(out, lowest(days) > 28 ? "each month that has one" : "every month");
+        buffer_puts(out, some_lack_it ? "each month that has one" : "every month");
+}
+
+static void put_before_last(Buffer *out, unsigned days) {
+    if (days == 0)
+        buffer_puts(out, "the last day");
+    else if (days == 1)
+        buffer_puts(out, "the day before the last day");
+    else
+        buffer_printf(out, "the day %u days before the last day", days);
+}
+
+static void put_nearest(Buffer *out, unsigned day) {
+    buffer_puts(out, day == 1 ? "the first weekday" : "the weekday nearest the ");
+    if (day != 1)
+        put_ordinal(out, day);
+}
+
+static void put_nearest_before_last(Buffer *out, unsigned days) {
+    buffer_puts(out, days == 0 ? "the last weekday" : "the weekday nearest ");
+    if (days != 0)
+        put_before_last(out, days);
+}
+
+static void put_days_of_months(Buffer *out, const Calendar *calendar) {
+    const RelativeDays *relative = &calendar->relative;
+    const struct {
+        uint64_t values;
+        PutValue put;
+    } forms[] = {
+        {relative->nearest, put_nearest},
+        {relative->before_last, put_before_last},
+        {relative->nearest_before_last, put_nearest_before_last},
+    };
+    unsigned left = count(relative->nearest) + count(relative->before_last) + count(relative->nearest_before_last);
+    bool first = calendar->days == 0;
+
+    buffer_puts(out, "on ");
+    if (calendar->days != 0) {
+        buffer_puts(out, "the ");
+        put_numbers(out, calendar->days, put_ordinal);
+    }
+    FOREACH_ARRAY(form, forms, ELEMENTSOF(forms))
+        for (uint64_t values = form->values; values != 0; values &= values - 1, first = false) {
+            put_separator(out, first, --left == 0);
+            form->put(out, lowest(values));
+        }
+
+    uint64_t reach =
+        calendar->days | relative->nearest | (uint64_t)(relative->before_last | relative->nearest_before_last) << 1;
+    put_of_months(out, calendar->months, lowest(reach) > MONTH_DAYS_MIN);
+}
+
+/* "on the first and third Friday of every month", if the days are whole weeks from the 1st and both fields count. */
+static bool put_nth_weekday(Buffer *out, const Calendar *calendar) {
+    static const char *const names[] = {"first", "second", "third", "fourth", "fifth"};
+    uint64_t weeks = 0;
+
+    if (calendar->either_day || count(calendar->weekdays) != 1 || relative_days_any(&calendar->relative))
+        return false;
+    for (unsigned week = 0; week < ELEMENTSOF(names); week++) {
+        uint64_t days = (ALL_WEEKDAYS << (1 + 7 * week)) & ALL_DAYS;
+
+        if ((calendar->days & days) == days)
+            weeks |= BIT(week);
+        else if (calendar->days & days)
+            return false;
+    }
+
+    buffer_puts(out, "on the ");
+    for (uint64_t left = weeks; left != 0; left &= left - 1) {
+        put_separator(out, left == weeks, count(left) == 1);
+        buffer_puts(out, names[lowest(left)]);
+    }
+    buffer_putc(out, ' ');
+    put_weekday_list(out, calendar->weekdays);
+    put_of_months(out, calendar->months, lowest(calendar->days) > MONTH_DAYS_MIN);
+    return true;
+}
+
+static void put_last_weekdays(Buffer *out, uint64_t weekdays) {
+    buffer_puts(out, "the last ");
+    put_weekday_list(out, weekdays);
+}
+
+static void put_weekday_field(Buffer *out, const Calendar *calendar) {
+    uint64_t last = calendar->relative.last_weekdays & ~calendar->weekdays;
+
+    if (calendar->weekdays != 0)
+        put_weekdays_in_months(out, calendar->weekdays, calendar->months);
+    if (last != 0) {
+        buffer_puts(out, calendar->weekdays != 0 ? ", and on " : "on ");
+        put_last_weekdays(out, last);
+        put_of_months(out, calendar->months, /* some_lack_it= */ false);
+    }
+}
+
+static void put_weekday_condition(Buffer *out, const Calendar *calendar) {
+    uint64_t last = calendar->relative.last_weekdays & ~calendar->weekdays;
+
+    buffer_puts(out, ", but only on ");
+    put_weekday_list(out, calendar->weekdays);
+    if (last != 0) {
+        buffer_puts(out, calendar->weekdays != 0 ? " or on " : "");
+        put_last_weekdays(out, last);
+    }
 }
 
 static void put_dates(Buffer *out, const Calendar *calendar) {
@@ -250,19 +353,17 @@ static void put_dates(Buffer *out, const Calendar *calendar) {
 
     if (calendar->either_day && (any_day || any_weekday))
         put_weekdays_in_months(out, ALL_WEEKDAYS, calendar->months);
-    else if (any_day || calendar->days == 0)
-        put_weekdays_in_months(out, calendar->weekdays, calendar->months);
-    else {
-        put_days_of_months(out, calendar->days, calendar->months);
-        if (any_weekday || calendar->weekdays == 0)
+    else if (any_day || (calendar->days == 0 && !relative_days_in_day_field(&calendar->relative)))
+        put_weekday_field(out, calendar);
+    else if (!put_nth_weekday(out, calendar)) {
+        put_days_of_months(out, calendar);
+        if (any_weekday || (calendar->weekdays | calendar->relative.last_weekdays) == 0)
             return;
         if (calendar->either_day) {
             buffer_puts(out, ", and also ");
-            put_weekdays_in_months(out, calendar->weekdays, calendar->months);
-        } else {
-            buffer_puts(out, ", but only on ");
-            put_weekday_list(out, calendar->weekdays);
-        }
+            put_weekday_field(out, calendar);
+        } else
+            put_weekday_condition(out, calendar);
     }
 }
 

@@ -1,4 +1,6 @@
 shared_sources += files(
+  'calendar-lines.c',
+  'change-lines.c',
   'drop-ins.c',
   'export-service.c',
   'export-timer.c',

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "systemd/plan.h"
 #include "base/text.h"
+#include "systemd/calendar-lines.h"
 
 #define DATED_MONTHS 26
 /* @every with an odd period lists this many starts twice over, and is renewed after the first half. */
@@ -8,107 +9,8 @@
 /* Past this many lines, a daily pattern costs more than the list. */
 #define PATTERN_LINES_MAX 12
 
-/* Explicit values and ranges only: systemd's step syntax has had faults. */
-static void put_values(Buffer *out, uint64_t values, uint64_t all, const char *const *names) {
-    if (values == all) {
-        buffer_putc(out, '*');
-        return;
-    }
-
-    while (values != 0) {
-        unsigned first = (unsigned)__builtin_ctzll(values), n = (unsigned)__builtin_ctzll(~(values >> first));
-        unsigned last = n >= 3 ? first + n - 1 : first;
-
-        for (unsigned value = first;; value = last) {
-            if (names)
-                buffer_puts(out, names[value]);
-            else
-                buffer_put_number(out, value, 2);
-            if (value == last)
-                break;
-            buffer_puts(out, "..");
-        }
-        values &= ~(BIT(last + 1) - 1);
-        if (values != 0)
-            buffer_putc(out, ',');
-    }
-}
-
-typedef struct Dates {
-    int year; /* 0 for any */
-    uint64_t months, days, weekdays;
-} Dates;
-
-static const Dates any_date = {.months = ALL_MONTHS, .days = ALL_DAYS, .weekdays = ALL_WEEKDAYS};
-
-static void put_line(Buffer *out, Dates dates, uint64_t hours, uint64_t minutes, unsigned second, const char *zone) {
-    static const char *const weekdays[] = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
-
-    buffer_puts(out, "OnCalendar=");
-    if (dates.weekdays != ALL_WEEKDAYS) {
-        put_values(out, dates.weekdays >> 1 | (dates.weekdays & 1) << 6, ALL_WEEKDAYS, weekdays);
-        buffer_putc(out, ' ');
-    }
-    if (dates.year != 0)
-        buffer_put_number(out, (uint64_t)dates.year, 4);
-    else
-        buffer_putc(out, '*');
-    buffer_putc(out, '-');
-    put_values(out, dates.months, ALL_MONTHS, NULL);
-    buffer_putc(out, '-');
-    put_values(out, dates.days, ALL_DAYS, NULL);
-    buffer_putc(out, ' ');
-    put_values(out, hours, ALL_HOURS, NULL);
-    buffer_putc(out, ':');
-    put_values(out, minutes, ALL_MINUTES, NULL);
-    buffer_putc(out, ':');
-    buffer_put_number(out, second, 2);
-    if (zone) {
-        buffer_putc(out, ' ');
-        buffer_puts(out, zone);
-    }
-    buffer_putc(out, '\n');
-}
-
-/* One line for each group of hours that have the same minutes. Returns their number; `out` may be NULL. */
-static unsigned put_times(Buffer *out, Dates dates, const uint64_t minutes[24], const char *zone) {
-    uint64_t done = 0;
-    unsigned n = 0;
-
-    for (unsigned hour = 0; hour < 24; hour++) {
-        uint64_t hours = 0;
-
-        if (minutes[hour] == 0 || (done & BIT(hour)))
-            continue;
-        for (unsigned other = hour; other < 24; other++)
-            if (minutes[other] == minutes[hour])
-                hours |= BIT(other);
-        if (out)
-            put_line(out, dates, hours, minutes[hour], 0, zone);
-        done |= hours;
-        n++;
-    }
-    return n;
-}
-
-static void put_calendar(Buffer *out, const Calendar *calendar, const char *zone) {
-    Dates by_day = {.months = calendar->months, .days = calendar->days, .weekdays = calendar->weekdays};
-    Dates by_weekday = by_day;
-
-    if (!calendar->either_day) {
-        put_times(out, by_day, calendar->minutes, zone);
-        return;
-    }
-
-    /* systemd wants both to match, so each gets lines of its own. */
-    Calendar days_alone = *calendar;
-    days_alone.weekdays = 0;
-    by_day.weekdays = ALL_WEEKDAYS;
-    by_weekday.days = ALL_DAYS;
-    if (calendar->weekdays != ALL_WEEKDAYS && !calendar_is_empty(&days_alone))
-        put_times(out, by_day, calendar->minutes, zone);
-    if (calendar->weekdays == ALL_WEEKDAYS || (calendar->weekdays != 0 && calendar->days != ALL_DAYS))
-        put_times(out, by_weekday, calendar->minutes, zone);
+static Dates dates_in_month(Date date, uint64_t days) {
+    return (Dates){.year = date.year, .months = BIT(date.month), .days = days, .weekdays = ALL_WEEKDAYS};
 }
 
 /* Lists the starts in (after, until], one line for those that share an hour and a second. */
@@ -126,8 +28,8 @@ static void put_starts(Buffer *out, const Job *job, time_t after, time_t until) 
         } while (r >= 0 && start <= until && floor_div(start, SEC_PER_HOUR) == hour &&
                  floor_mod(start, SEC_PER_MINUTE) == second);
 
-        put_line(out, (Dates){date.year, BIT(date.month), BIT(date.day), ALL_WEEKDAYS}, BIT(floor_mod(hour, 24)),
-                 minutes, (unsigned)second, "UTC");
+        calendar_put_line(out, dates_in_month(date, BIT(date.day)), BIT(floor_mod(hour, 24)), minutes, (unsigned)second,
+                          "UTC");
     }
 }
 
@@ -208,7 +110,7 @@ static bool plan_held(const Job *job, time_t from, time_t until, Buffer *out) {
             return false;
 
     put_span(out, "OnUnitActiveSec=", longest_gap(minutes) * SEC_PER_MINUTE);
-    put_line(out, any_date, ALL_HOURS, minutes, 0, "UTC");
+    calendar_put_line(out, ANY_DATE, ALL_HOURS, minutes, 0, "UTC");
     return true;
 }
 
@@ -221,7 +123,7 @@ static bool put_pattern(Buffer *out, time_t period) {
             seconds |= BIT(second);
         if (out) {
             buffer_puts(out, "OnCalendar=*-*-* *:*:");
-            put_values(out, seconds, /* all= */ 0, NULL);
+            calendar_put_values(out, seconds, /* all= */ 0, NULL);
             buffer_puts(out, " UTC\n");
         }
         return true;
@@ -231,7 +133,8 @@ static bool put_pattern(Buffer *out, time_t period) {
         return false;
     for (time_t t = 0; t < SEC_PER_DAY; t += period)
         minutes[t / SEC_PER_HOUR] |= BIT(t / SEC_PER_MINUTE % 60);
-    return put_times(NULL, any_date, minutes, "UTC") <= PATTERN_LINES_MAX && put_times(out, any_date, minutes, "UTC");
+    return calendar_put_times(NULL, ANY_DATE, minutes, "UTC") <= PATTERN_LINES_MAX &&
+           calendar_put_times(out, ANY_DATE, minutes, "UTC");
 }
 
 time_t plan_renewal(const Job *job, time_t now) {
@@ -261,12 +164,11 @@ static void plan_daily(const Job *job, time_t now, const char *zone, Buffer *out
     Date due = date_from_days(schedule->due_day), after = date_from_days(days_from_date(due.year, due.month + 1, 1));
 
     if (schedule->due_day <= job_day(job, now)) {
-        put_times(out, any_date, schedule->calendar.minutes, zone);
+        calendar_put_times(out, ANY_DATE, schedule->calendar.minutes, zone);
         return;
     }
-    put_times(out, (Dates){due.year, BIT(due.month), ALL_DAYS & ~(BIT(due.day) - 1), ALL_WEEKDAYS},
-              schedule->calendar.minutes, zone);
-    put_times(out, (Dates){after.year, BIT(after.month), ALL_DAYS, ALL_WEEKDAYS}, schedule->calendar.minutes, zone);
+    calendar_put_times(out, dates_in_month(due, ALL_DAYS & ~(BIT(due.day) - 1)), schedule->calendar.minutes, zone);
+    calendar_put_times(out, dates_in_month(after, ALL_DAYS), schedule->calendar.minutes, zone);
 }
 
 PlanForm plan_timer(const Job *job, const Zone *host_zone, time_t now, Buffer *out) {
@@ -296,7 +198,7 @@ PlanForm plan_timer(const Job *job, const Zone *host_zone, time_t now, Buffer *o
     default:
         if (plan_held(job, from, until, out))
             return PLAN_HELD;
-        put_calendar(out, &job->schedule.calendar, zone);
+        calendar_put_lines(out, &job->schedule.calendar, zone);
         put_changes(out, job, from, until);
         return PLAN_LOCAL;
     }

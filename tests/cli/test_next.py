@@ -1,9 +1,12 @@
 """`crontimer next`, and what all commands share: flags, times, files and their formats."""
 
+import json
 import subprocess
 
 import pytest
 from conftest import CHECKOUT
+
+from harness.manual import examples_for
 
 
 def starts(crontimer, *arguments, **options):
@@ -155,3 +158,28 @@ def test_commands_stay_text(crontimer):
     line = "@daily echo \x1b[2J\x07 caf\udce9\n"
     assert "echo \\x1b[2J\\x07 caf\\xe9" in crontimer("next", "-f", "-", input=line).stdout
     assert "\x1b" not in crontimer("check", "-", input="\x1b[2J" + line, status=1).stdout
+
+
+def test_last_days_and_nearest_weekdays(crontimer, shared):
+    rows = [line.split("\t") for line in (shared / "cron/last-days.tsv").read_text().splitlines() if line[0] != "#"]
+    assert len(rows) > 100
+    for schedule, zone, after, expected in rows:
+        assert crontimer.json("next", schedule, "--zone", zone, "--from", after)[0]["utc"] == expected, schedule
+
+
+def test_holidays_are_left_out(crontimer, tree):
+    def days(after):
+        result = crontimer("next", "--root", tree, "-f", file, "--from", after, "-n2", "--json")
+        return [start["utc"][:10] for start in json.loads(result.stdout)], result.stderr
+
+    file = tree.write("/etc/cron.d/t", "CRON_EXCEPT=/etc/holidays\n0 9 * * mon-fri root work\n")
+    found, said = days("2027-03-25")
+    assert found == ["2027-03-25", "2027-03-26"] and "/etc/holidays cannot be read" in said
+
+    tree.write("/etc/holidays", examples_for("holidays")[0].text)
+    assert days("2027-03-25") == (["2027-03-25", "2027-03-29"], "")
+    assert days("2027-07-30") == (["2027-07-30", "2027-08-16"], "")
+    assert days("2028-12-22") == (["2028-12-22", "2028-12-26"], "")
+
+    tree.write("/etc/holidays", "Jan 1..Dec 31\n")
+    assert "leaves no start" in crontimer("next", "--root", tree, "-f", file).stderr

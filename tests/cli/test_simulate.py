@@ -113,3 +113,20 @@ def test_wrong_calls(crontimer):
     assert "cloud-scheduler" in crontimer("simulate", "@daily", "--as", "fcron", status=2).stderr
     crontimer("simulate", "@daily", "--until", "yesterday", status=2)
     crontimer("simulate", status=2)
+
+
+@pytest.mark.parametrize(
+    ("days", "starting", "unknown"),
+    [
+        ("L * *", {"systemd", "eventbridge", "quartz3", "quartz4", "hangfire"}, 4),
+        ("LW * *", {"systemd", "quartz3", "quartz4", "hangfire"}, 5),
+        ("1,L * *", {"systemd"}, 8),
+        ("1-7 * +fri", {"systemd"}, 8),
+    ],
+)
+def test_day_forms(crontimer, days, starting, unknown):
+    [row] = crontimer.json("simulate", f"0 6 {days}", "--zone=UTC", "--as=all", "-n1", "--timeline")
+    counts = {name: entry["starts"] for name, entry in row["schedulers"].items()}
+    assert {name for name, count in counts.items() if count == 1} == starting
+    assert {name for name, count in counts.items() if count == 0} == {"debian", "cronie", "kubernetes"}
+    assert list(counts.values()).count(None) == unknown

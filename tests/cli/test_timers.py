@@ -67,7 +67,8 @@ def random_schedule(rng):
     hour = rng.choice([0, 1, 2, 3, 23])
     minute = rng.choice(["*", "*/15", "*/7", "0", "30", f"{rng.randrange(60)}", f"{rng.randrange(30)}-45/4"])
     hours = rng.choice(["*", "*", "*/2", f"{hour}", f"{hour}", f"{hour},{rng.randrange(24)}", "0-3", "1-5"])
-    days = rng.choice(["* * *"] * 4 + ["* * sun", "* * 6-7", "*/2 * 0", "3-7,14 * mon", "28-31 3,10 *", "31 2 sun"])
+    plain = ["* * sun", "* * 6-7", "*/2 * 0", "3-7,14 * mon", "28-31 3,10 *", "31 2 sun"]
+    days = rng.choice(["* * *"] * 5 + plain + ["* * 0L", "L,L-3 * *", "1-14 * +sun", "LW,3W * sun"])
     return f"{minute} {hours} {days}"
 
 
@@ -80,6 +81,25 @@ def test_random_schedules(crontimer, generator, tree, tmp_path_factory, zone, ho
     schedules += ["@every 90m", "@every 45m", "@every 24h"]
     out = tmp_path_factory.mktemp("units")
     check_timers(crontimer, generator, tree, out, schedules, zone if host == "the same" else host, zone)
+
+
+DAY_FORMS = [
+    *(f"{form} * *" for n in (0, 1, 3, 26, 27, 28, 29, 30) for form in (f"L-{n}", f"L-{n}W")),
+    *(f"{n}W * *" for n in (1, 2, 15, 27, 28, 29, 30, 31)),
+    *("* * 5L", "* 2 0L,1L", "1-7 * +fri", "L * mon", "1,15,L 1,2,4 *", "L,L-2,L-20,L-27 * *", "*/2 * 6L", "LW * +fri"),
+]
+
+
+@pytest.mark.parametrize("days", DAY_FORMS)
+def test_day_forms_elapse_at_the_starts_and_at_no_other_time(crontimer, days):
+    """Through the 28 years in which every month has every shape."""
+    schedule, end = f"0 12 {days}", "2055"
+    lines = crontimer.json("explain", schedule, "--zone", "UTC")["timer"]
+    starts = [start["utc"] for start in crontimer.json("next", schedule, "--zone", "UTC", "--from", NOW, "-n2000")]
+    expected = {start for start in starts if start < end}
+    calendars = tuple(line.removeprefix("OnCalendar=") for line in lines)
+    found = elapses(calendars, "UTC", datetime.fromisoformat(NOW), len(expected) + 1)
+    assert expected and {start for start in found if start < end} == expected, lines
 
 
 def test_corpus_schedules(crontimer, generator, tree, tmp_path_factory, shared):
@@ -100,3 +120,24 @@ def test_odd_periods_list_their_starts(crontimer, generator, tree, tmp_path_fact
     calendars = tuple(re.findall(r"^OnCalendar=(.*)", (out / "cron-t-t.timer").read_text(), re.M))
     expected = [start["utc"] for start in crontimer.json("next", f"@every {period}", "--from", NOW, "-n16")]
     assert sorted(elapses(calendars, "UTC", datetime.fromisoformat(NOW), 16))[:16] == expected
+
+
+@pytest.mark.parametrize("days", ["L * *", "L-28 * *", "29W * *", "* * 0L", "25-31 * +sun"])
+def test_exported_day_forms_elapse_at_the_starts_and_at_no_other_time(crontimer, tmp_path, days):
+    """At a time that London's clocks skip on the last Sunday of March."""
+    schedule, zone, end = f"30 1 {days}", "Europe/London", "2039"
+    (tmp_path / "t").write_text(f"# name: t\n{schedule} work\n")
+    crontimer("export", tmp_path / "t", "-o", tmp_path, "--format=user", "--zone", zone, "--from", NOW)
+    calendars = tuple(re.findall(r"^OnCalendar=(.*)", next(tmp_path.glob("*.timer")).read_text(), re.M))
+    starts = [start["utc"] for start in crontimer.json("next", schedule, "--zone", zone, "--from", NOW, "-n200")]
+    found = elapses(calendars, zone, datetime.fromisoformat(NOW), 150)
+    assert {start for start in found if start < end} == {start for start in starts if start < end}
+
+
+@pytest.mark.parametrize(
+    ("days", "fix"),
+    [("1-7 * fri", "write +fri as"), ("* * 5#3", "15-21 as the day of month and +fri"), ("31 * *", "L,")],
+)
+def test_hints_offer_the_day_forms(crontimer, days, fix):
+    [hint] = crontimer.json("explain", f"0 6 {days}", "--dialect=debian")["hints"]
+    assert fix in hint["fix"]

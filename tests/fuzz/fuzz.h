@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "crontab/crontab.h"
 #include "crontab/names.h"
+#include "schedule/words.h"
 
 /* Shortly before New York's clocks go forward in 2027. */
 #define FUZZ_NOW 1805000000
@@ -38,8 +39,10 @@ static inline Crontab *fuzz_parse(const uint8_t *data, size_t size, Format forma
 }
 
 static inline void fuzz_check_schedule(const Job *job) {
+    _cleanup_free_ char *words = schedule_in_words(&job->schedule);
     time_t next, back;
 
+    assert(*words && !strstr(words, "  ") && !endswith(words, " "));
     if (job_next(job, FUZZ_NOW, &next) < 0)
         return;
     assert(next > FUZZ_NOW);

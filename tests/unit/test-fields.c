@@ -5,7 +5,7 @@
 #include "support.h"
 
 /* The forms that we take although that cron does not, or reads them otherwise. */
-#define ALSO_TAKEN (QUIRK_LONG_NAME | QUIRK_NICKNAME_CASE | QUIRK_OTHER_NICKNAME)
+#define ALSO_TAKEN (QUIRK_LONG_NAME | QUIRK_NICKNAME_CASE | QUIRK_OTHER_NICKNAME | QUIRKS_OF_DAY_FORMS)
 #define ALSO_TAKEN_FROM_CRONIE (QUIRK_RANDOM | QUIRK_LEADING_DASH)
 
 /* The calendar repeats after 28 years. */
@@ -130,6 +130,8 @@ TEST(where_the_dialects_differ) {
         {"* * * * fri-sun x", FIELD_WEEKDAY, {0x61, 0x61}},
         {"* * * * Monday-tuesday x", FIELD_WEEKDAY, {0x6, 0x6}},
         {"* * 30 2 * x", FIELD_DAY, {0, 0}},
+        {"* * L,1.5 * * x", FIELD_DAY, {0, 0}},
+        {"* * * * +5#3 x", FIELD_WEEKDAY, {0, 0}},
     };
 
     FOREACH_ARRAY(c, cases, ELEMENTSOF(cases))
@@ -140,11 +142,67 @@ TEST(where_the_dialects_differ) {
         }
 }
 
+/* Debian's cron runs these lines, so they keep the meaning that they have there. */
+TEST(text_that_debian_ignores_is_no_day_form) {
+    static const char *const lines[][2] = {
+        {"0 0 * * 5#3 x", "0 0 * * 5 x"},  {"0 0 * * 5#L x", "0 0 * * 5 x"}, {"0 0 *L * * x", "0 0 * * * x"},
+        {"0 0 1.,L * * x", "0 0 1 * * x"}, {"0 0 1 * 5+ x", "0 0 1 * 5 x"},
+    };
+
+    FOREACH_ARRAY(pair, lines, ELEMENTSOF(lines)) {
+        _cleanup_(crontab_freep) Crontab *odd = parse_user((*pair)[0]), *plain = parse_user((*pair)[1]);
+
+        assert_int_equal(odd->n_jobs, 1);
+        assert_true(schedule_equal(&odd->jobs->schedule, &plain->jobs->schedule));
+    }
+}
+
+TEST(errors_say_what_to_write) {
+    static const char *const cases[][2] = {
+        {"0 0 * * fri#3", "write 15-21 as the day of month and +fri as the day of week."},
+        {"0 0 * * 6#1", "Quartz counts from 1"},
+        {"0 0 * * 5#L", "write friL"},
+        {"0 0 * * L", "write 5L or friL"},
+        {"0 0 * * L5", "write 5L or friL"},
+        {"0 0 * * 8L", "Use 0-7"},
+        {"0 0 * * 1-5L", "Use 0-7"},
+        {"0 0 * * +", "A + stands only"},
+        {"0 0 * * mon,+fri", "A + stands only"},
+        {"0 0 +1 * fri", "A + stands only"},
+        {"0 0 W * *", "write 15W"},
+        {"0 0 -1 * *", "write L"},
+        {"0 0 last * *", "write L"},
+        {"0 0 L-31 * *", "Use L-1 to L-30"},
+        {"0 0 L-4294967297 * *", "Use L-1 to L-30"},
+        {"0 0 0W * *", "Use 1-31"},
+        {"0 0 1-5W * *", "Use 1-31"},
+        {"0 0 L/2 * *", "Use 1-31"},
+        {"0 0 30W 2 *", "Choose a day that the month has"},
+        {"0 0 15W * +sat", "Write * in one of them"},
+        {"0 0 1-7 * +5L", "Write * in one of them"},
+        {"0 0 L * ?", "Write * in place of ?"},
+        {"H H(0-7) * * *", "write ~ in place of H"},
+        {"cron(0 6 L * ? *)", "Leave out cron( )"},
+        {"rate(5 minutes)", "@every 5m"},
+    };
+
+    FOREACH_ARRAY(c, cases, ELEMENTSOF(cases)) {
+        SyntaxError error = {};
+        Schedule schedule;
+
+        if (schedule_parse((*c)[0], &(ScheduleContext){.dialect = DIALECT_CRONIE}, &schedule, NULL, &error) >= 0 ||
+            !strstr(error.fix, (*c)[1]))
+            fail_msg("%s: %s", (*c)[0], error.fix);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(as_debian),
         cmocka_unit_test(as_cronie),
         cmocka_unit_test(where_the_dialects_differ),
+        cmocka_unit_test(text_that_debian_ignores_is_no_day_form),
+        cmocka_unit_test(errors_say_what_to_write),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

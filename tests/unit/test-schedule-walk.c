@@ -25,6 +25,38 @@ static void select_zone(const char *name) {
     tzset();
 }
 
+/* The C library carries a day past either end of the month over. */
+static struct tm day_of_month(const struct tm *month, int day) {
+    struct tm tm = {.tm_year = month->tm_year, .tm_mon = month->tm_mon, .tm_mday = day};
+
+    assert_true(timegm(&tm) > 0);
+    return tm;
+}
+
+/* Searches outwards from the target. 0 if the month lacks it. */
+static int nearest_weekday(const struct tm *month, int target) {
+    for (int i = 0; day_of_month(month, target).tm_mon == month->tm_mon; i++) {
+        struct tm tm = day_of_month(month, target + (i % 2 ? -1 : 1) * ((i + 1) / 2));
+
+        if (tm.tm_mon == month->tm_mon && tm.tm_wday % 6 != 0)
+            return tm.tm_mday;
+    }
+    return 0;
+}
+
+static bool matches_relative_day(const RelativeDays *relative, const struct tm *tm) {
+    int last = 31;
+
+    while (day_of_month(tm, last).tm_mon != tm->tm_mon)
+        last--;
+    for (int n = 0; n < 32; n++)
+        if (((relative->before_last & BIT(n)) && tm->tm_mday == last - n) ||
+            ((relative->nearest & BIT(n)) && tm->tm_mday == nearest_weekday(tm, n)) ||
+            ((relative->nearest_before_last & BIT(n)) && tm->tm_mday == nearest_weekday(tm, last - n)))
+            return true;
+    return false;
+}
+
 static bool matches(const ScheduleSyntax *syntax, time_t wall) {
     const FieldValue *f = syntax->fields;
     struct tm tm;
@@ -34,8 +66,14 @@ static bool matches(const ScheduleSyntax *syntax, time_t wall) {
     assert_non_null(gmtime_r(&wall, &tm));
 
     bool day = f[FIELD_DAY].values & BIT(tm.tm_mday), weekday = f[FIELD_WEEKDAY].values & BIT(tm.tm_wday);
-    return (f[FIELD_MONTH].values & BIT(tm.tm_mon + 1)) &&
-           (f[FIELD_DAY].star || f[FIELD_WEEKDAY].star ? day && weekday : day || weekday);
+    bool both = f[FIELD_DAY].star || f[FIELD_WEEKDAY].star || (syntax->quirks & QUIRK_BOTH_DAYS);
+
+    if (syntax->quirks & QUIRKS_OF_RELATIVE_DAYS) {
+        day |= matches_relative_day(&f[FIELD_DAY].relative, &tm);
+        weekday |= (f[FIELD_WEEKDAY].relative.last_weekdays & BIT(tm.tm_wday)) &&
+                   day_of_month(&tm, tm.tm_mday + 7).tm_mon != tm.tm_mon;
+    }
+    return (f[FIELD_MONTH].values & BIT(tm.tm_mon + 1)) && (both ? day && weekday : day || weekday);
 }
 
 static void walk_starts(const Walk *walk, const ScheduleSyntax *syntax, bool *starts) {
@@ -58,7 +96,7 @@ static char *random_schedule(uint64_t *seed, time_t wall) {
     wall += ((time_t)random_below(seed, 3) - 1) * SEC_PER_HOUR;
     assert_non_null(gmtime_r(&wall, &tm));
 
-    char minutes[5][16] = {"*", "*/15", "0"}, hours[6][32] = {"*", "*/2", "0-23"}, days[6][32] = {"* * *", "* * *"};
+    char minutes[5][16] = {"*", "*/15", "0"}, hours[6][32] = {"*", "*/2", "0-23"}, days[10][32] = {"* * *", "* * *"};
     (void)sprintf(minutes[3], "%u,%u", random_below(seed, 60), random_below(seed, 60));
     (void)sprintf(minutes[4], "*/%u", 1 + random_below(seed, 70));
     (void)sprintf(hours[3], "%i", tm.tm_hour);
@@ -68,8 +106,12 @@ static char *random_schedule(uint64_t *seed, time_t wall) {
     (void)sprintf(days[3], "* * %i", tm.tm_wday);
     (void)sprintf(days[4], "%i * %u", tm.tm_mday, random_below(seed, 8));
     (void)sprintf(days[5], "*/2 * %i", tm.tm_wday);
+    (void)sprintf(days[6], "%i * +%i", tm.tm_mday, tm.tm_wday);
+    (void)sprintf(days[7], "L-%i * *", MAX(30 - tm.tm_mday, 0));
+    (void)sprintf(days[8], "%iW,LW * *", tm.tm_mday);
+    (void)sprintf(days[9], "* * %iL", tm.tm_wday);
 
-    unsigned minute = random_below(seed, 5), hour = random_below(seed, 6), day = random_below(seed, 6);
+    unsigned minute = random_below(seed, 5), hour = random_below(seed, 6), day = random_below(seed, 10);
     return xasprintf("%s %s %s", minutes[minute], hours[hour], days[day]);
 }
 
@@ -154,7 +196,48 @@ TEST(every_zone_from_2026_to_2030) {
     assert_true(n_zones > 300 && n_changes > 800);
 }
 
+/* Day by day through the 28 years in which every month has every shape. */
+static void compare_days(const char *text) {
+    time_t first = utc("2027-01-01T12:00:00Z"), next = first - 1;
+    ScheduleSyntax syntax;
+    Schedule schedule;
+    SyntaxError error;
+
+    assert_int_equal(schedule_parse(text, &(ScheduleContext){}, &schedule, &syntax, &error), 0);
+    for (time_t noon = first; noon < first + 28 * 366 * SEC_PER_DAY; noon += SEC_PER_DAY) {
+        if (next < noon)
+            assert_int_equal(schedule_next(&schedule, zone_utc(), next, &next), 0);
+        if (matches(&syntax, noon) != (next == noon))
+            fail_msg("%s at %s", text, format_utc(noon).text);
+    }
+}
+
+TEST(every_day_form) {
+    static const char *const mixed[] = {"1-7 * +fri", "L * mon", "L * +mon", "1,LW 2 5L", "*/2 * 0L", "25-28 * +1L,2"};
+    char text[32];
+
+    for (int n = 0; n <= 30; n++) {
+        (void)sprintf(text, "0 12 L-%i * *", n);
+        compare_days(text);
+        (void)sprintf(text, "0 12 L-%iW * *", n);
+        compare_days(text);
+        (void)sprintf(text, "0 12 %iW * *", n + 1);
+        compare_days(text);
+    }
+    for (int weekday = 0; weekday <= 7; weekday++) {
+        (void)sprintf(text, "0 12 * * %iL", weekday);
+        compare_days(text);
+    }
+    FOREACH_ARRAY(days, mixed, ELEMENTSOF(mixed)) {
+        (void)sprintf(text, "0 12 %s", *days);
+        compare_days(text);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_zone_from_2026_to_2030)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_zone_from_2026_to_2030),
+        cmocka_unit_test(every_day_form),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,7 @@
 #include "cli/preview/subject.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "crontab/except.h"
 
 #define DEFAULT_COUNT 5
 #define COUNT_MAX 100000
@@ -17,6 +18,7 @@ static bool arg_each;
 typedef struct Start {
     time_t at;
     const Job *job;
+    const Except *except; /* the job's */
 } Start;
 
 static bool is_before(const Start *a, const Start *b) {
@@ -37,19 +39,22 @@ static void sift_down(Start *heap, size_t n, size_t i) {
 }
 
 /* Appends the first `count` starts of the jobs together, in order. */
-static void merge_starts(Job *const *jobs, size_t n_jobs, time_t from, size_t count, Start **starts, size_t *n_starts) {
+static void merge_starts(Excepts *excepts, Job *const *jobs, size_t n_jobs, time_t from, size_t count, Start **starts,
+                         size_t *n_starts) {
     _cleanup_free_ Start *heap = xcalloc(n_jobs, sizeof(Start));
     size_t n = 0;
 
-    FOREACH_ARRAY(job, jobs, n_jobs)
-        if (job_next(*job, from, &heap[n].at) >= 0)
-            heap[n++].job = *job;
+    FOREACH_ARRAY(job, jobs, n_jobs) {
+        heap[n] = (Start){.job = *job, .except = excepts_get(excepts, *job)};
+        n += except_next(heap[n].except, *job, from, &heap[n].at) >= 0;
+    }
     for (size_t i = n / 2; i-- > 0;)
         sift_down(heap, n, i);
 
     for (; n > 0 && count > 0 && heap[0].at < INSTANT_MAX; count--) {
         ARRAY_APPEND(*starts, *n_starts, heap[0]);
-        (void)job_next(heap[0].job, heap[0].at, &heap[0].at);
+        if (except_next(heap[0].except, heap[0].job, heap[0].at, &heap[0].at) < 0)
+            heap[0].at = INSTANT_MAX;
         sift_down(heap, n, 0);
     }
 }
@@ -81,8 +86,23 @@ static void print_table(const Start *starts, size_t n) {
     table_print(table);
 }
 
+/* Returns whether any job has a CRON_EXCEPT. */
+static bool report_excepts(Excepts *excepts, const Host *host) {
+    const Except *last = NULL;
+
+    FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
+        const Except *except = excepts_get(excepts, *job);
+
+        if (except != last && except_trouble(except))
+            log_warning("The CRON_EXCEPT file %s %s.", except_file(*job), except_trouble(except));
+        last = except ?: last;
+    }
+    return last;
+}
+
 static int next_run(int n_operands, char **operands) {
     _cleanup_(host_freep) Host *host = NULL;
+    _cleanup_(excepts_done) Excepts excepts = {.root = common.root, .as_caller = true};
     _cleanup_free_ Start *starts = NULL;
     uint64_t count = arg_each ? 1 : DEFAULT_COUNT;
     size_t n = 0;
@@ -97,14 +117,17 @@ static int next_run(int n_operands, char **operands) {
 
     if (arg_each)
         FOREACH_ARRAY(job, host->jobs, host->n_jobs)
-            merge_starts(job, 1, host->now, count, &starts, &n);
+            merge_starts(&excepts, job, 1, host->now, count, &starts, &n);
     else
-        merge_starts(host->jobs, host->n_jobs, host->now, count, &starts, &n);
+        merge_starts(&excepts, host->jobs, host->n_jobs, host->now, count, &starts, &n);
 
     pager_open();
     status = input_report_errors(host);
+    bool has_excepts = report_excepts(&excepts, host);
     if (common.json)
         print_json(starts, n);
+    else if (n == 0 && has_excepts)
+        log_info("CRON_EXCEPT leaves no start.");
     else if (n == 0)
         log_info(host->n_jobs > 0 ? "Nothing starts by the clock: @reboot starts once at each boot."
                                   : "There are no jobs.");
