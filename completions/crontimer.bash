@@ -29,6 +29,8 @@ _crontimer() {
                 words=$(grep -o '^ .\{4\}--[a-z-]*' <<<"$help" | cut -c6-)
             elif [[ ${help%%$'\n'*} == *JOB* ]]; then
                 words=$(_crontimer_jobs "$program")
+            elif [[ ${help%%$'\n'*} == *TIMER* ]]; then
+                words=$(systemctl list-unit-files --type=timer --no-legend 2>/dev/null | awk '!/^cron(timer)?-/ { print $1 }')
             fi
             ;;
         esac

@@ -28,6 +28,8 @@ function __crontimer_candidates
                 string replace -rf -- '^ .{4}(--[a-z-]+) [A-Z]* +(.*)' '$1\t$2' $help
             else if string match -q '*JOB*' $help[1]
                 $words[1] list --json 2>/dev/null | string match -rag '"job":"([A-Za-z0-9_.-]*)"'
+            else if string match -q '*TIMER*' $help[1]
+                systemctl list-unit-files --type=timer --no-legend 2>/dev/null | string match -rg '^(?!cron(?:timer)?-)(\S+)'
             else
                 __fish_complete_path (commandline -ct)
             end

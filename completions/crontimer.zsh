@@ -30,6 +30,8 @@ done
 
 if [[ $lines[1] == *JOB* ]]; then
     specs+=("*:job:($($program list --json 2>/dev/null | grep -o '"job":"[A-Za-z0-9_.-]*"' | cut -d'"' -f4 | xargs))")
+elif [[ $lines[1] == *TIMER* ]]; then
+    specs+=("*:timer:($(systemctl list-unit-files --type=timer --no-legend 2>/dev/null | awk '!/^cron(timer)?-/ { print $1 }' | xargs))")
 else
     specs+=('*:file:_files')
 fi

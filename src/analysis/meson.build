@@ -1,5 +1,8 @@
 shared_sources += files(
   'advice.c',
+  'analyzer.c',
+  'audit.c',
+  'forecast.c',
   'foreign-job.c',
   'hints-command.c',
   'hints-host.c',
@@ -7,8 +10,12 @@ shared_sources += files(
   'hints-program.c',
   'hints-schedule.c',
   'hints-variable.c',
+  'host-timers.c',
+  'instants.c',
   'lines.c',
+  'mend.c',
   'schedulers.c',
   'simple-command.c',
   'timeline.c',
+  'timer-line.c',
 )

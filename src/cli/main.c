@@ -17,7 +17,8 @@ static const struct {
     const char *title;
     const Command *commands[8]; /* ends with NULL */
 } groups[] = {
-    {"Look ahead", {&next_command, &explain_command, &check_command, &simulate_command, &export_command}},
+    {"Look ahead",
+     {&next_command, &explain_command, &check_command, &simulate_command, &export_command, &audit_command}},
     {"Look back", {&list_command, &history_command, &status_command}},
     {"Act now", {&run_command, &pause_command, &resume_command, &apply_command}},
     {"Switch over", {&migrate_command}},

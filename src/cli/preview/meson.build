@@ -1,4 +1,5 @@
 cli_sources += files(
+  'audit.c',
   'check.c',
   'explain.c',
   'export.c',
