@@ -9,6 +9,10 @@
 #define RELAPSES_TOLD 2
 #define CALM SEC_PER_HOUR
 
+#define STUCK_FACTOR 4
+#define STUCK_AT_LEAST (SEC_PER_HOUR * USEC_PER_SEC)
+#define STUCK_ON_FIRST_RUN (12 * SEC_PER_HOUR * USEC_PER_SEC)
+
 static const char *const event_names[] = {
     [EVENT_NONE] = "none",   [EVENT_FAILED] = "failed",       [EVENT_MISSED] = "missed",
     [EVENT_STUCK] = "stuck", [EVENT_RECOVERED] = "recovered", [EVENT_TEST] = "test",
@@ -20,6 +24,16 @@ const char *event_to_string(Event event) {
 
 int event_from_string(const char *s) {
     return name_lookup(event_names, ELEMENTSOF(event_names), s);
+}
+
+usec_t stuck_after(const Job *job, usec_t usual) {
+    if (job->options.grace != 0)
+        return usual + job->options.grace * USEC_PER_SEC;
+    if (job->options.timeout != 0)
+        return (job->options.timeout + SEC_PER_MINUTE) * USEC_PER_SEC;
+    if (job->schedule.class == SCHEDULE_BOOT)
+        return 0; /* often a daemon */
+    return usual != 0 ? MAX(STUCK_FACTOR * usual, STUCK_AT_LEAST) : STUCK_ON_FIRST_RUN;
 }
 
 /* Making up an old slot says nothing of how the job does today. */

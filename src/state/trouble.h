@@ -4,6 +4,7 @@
 /* Which of a job's outcomes are worth a notice. Nothing here has an effect outside its arguments.
  * docs/reference/notices.md gives the rules. */
 
+#include "crontab/job.h"
 #include "state/run.h"
 
 typedef enum Event {
@@ -28,6 +29,9 @@ typedef struct Trouble {
     unsigned count;    /* of bad outcomes in this trouble */
     unsigned relapses; /* how often in a row trouble came back within a day */
 } Trouble;
+
+/* How long a run may last before it counts as stuck, or 0 for no limit. `usual` is 0 before the first success. */
+usec_t stuck_after(const Job *job, usec_t usual);
 
 /* What an outcome stands for. `newest_slot` is the ledger's watermark. */
 Event event_of_end(const Run *run, time_t newest_slot);
