@@ -217,6 +217,15 @@ A _SPAN_ is a number of seconds, or is written as in *90s*, *15m*, *1h30m*,
 	A URL at Healthchecks or CronRadar, which is told of each start and end.
 	CronRadar's key goes into *CRONRADAR_API_KEY*.
 
+*CRON_NOTIFY*=_TARGET_...
+	Who gets a notice when a job's trouble begins, once a day while it lasts, and
+	when it ends. Up to 8 targets, with blanks between them: a program's full path
+	or a URL, which get JSON, or a URL after *ntfy+*, *slack+* or *discord+*. Any
+	other value leaves it a plain variable. See *crontimer-notify*(8).
+
+*CRON_NOTIFY_OUTPUT*
+	With *yes*, a notice to a URL has the command and the end of the output too.
+
 *CRON_GRACE*=_SPAN_
 	How late or long a run may be before it counts as a problem.
 

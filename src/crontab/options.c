@@ -2,8 +2,10 @@
 #include <errno.h>
 
 #include "base/alloc.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "crontab/options.h"
+#include "crontab/targets.h"
 
 #define RETRIES_MAX 100
 #define DELAY_MINUTES_MAX 1440
@@ -99,6 +101,19 @@ static int parse_ping(const char *value, JobOptions *options) {
     return !*value || startswith(value, "https://") || startswith(value, "http://") ? 0 : -EINVAL;
 }
 
+static int parse_targets(const char *value, JobOptions *options) {
+    _cleanup_(strv_freep) char **targets = NULL; /* they are secrets, and stay among the variables */
+    int r = targets_split(value, &targets);
+
+    options->has_targets = targets;
+    return r;
+}
+
+static int parse_targets_get_output(const char *value, JobOptions *options) {
+    (void)options;
+    return parse_switch(value, &(bool){false});
+}
+
 static int parse_persistent(const char *value, JobOptions *options) {
     options->persistent_nicknames = strcasecmp(value, "auto") == 0;
     return parse_switch(options->persistent_nicknames ? "" : value, &options->persistent);
@@ -176,6 +191,8 @@ static const Option all_options[] = {
     {"CRON_RETRIES", parse_retries, .fix = "Give a number from 0 to 100."},
     {"CRON_RETRY_DELAY", parse_retry_delay, .fix = SPAN_FIX},
     {"CRON_PING", parse_ping, .fix = "Give a URL that starts with https:// or http://."},
+    {"CRON_NOTIFY", parse_targets, .fix = TARGETS_FIX, .common_word = true},
+    {"CRON_NOTIFY_OUTPUT", parse_targets_get_output, .fix = "Use yes or no.", .common_word = true},
     {"CRON_GRACE", parse_grace, .fix = SPAN_FIX},
     {"CRON_MAIL_SUCCESS", parse_mail_success, .fix = "Use never, always, nonempty or inherit."},
     {"CRON_MAIL_FORMAT", parse_mail_format, .fix = "Use normal, nometadata or inherit."},

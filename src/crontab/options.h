@@ -34,6 +34,7 @@ typedef struct JobOptions {
     unsigned preferred_hour;
     MailPolicy mail;
     bool mail_metadata, no_mail;
+    bool has_targets;
 } JobOptions;
 
 typedef struct Option {

@@ -3,12 +3,10 @@
 
 #include "base/alloc.h"
 #include "query/diagnosis.h"
+#include "state/trouble.h"
 
 /* Without CRON_GRACE: cron starts a job within its minute. */
 #define DEFAULT_GRACE SEC_PER_MINUTE
-#define STUCK_FACTOR 4
-#define STUCK_AT_LEAST (SEC_PER_HOUR * USEC_PER_SEC)
-#define STUCK_ON_FIRST_RUN (12 * SEC_PER_HOUR * USEC_PER_SEC)
 
 typedef struct Case {
     Diagnosis *diagnosis;
@@ -136,22 +134,9 @@ static bool check_units(const Case *c) {
     return false;
 }
 
-/* 0 for no limit. */
-static usec_t longest_run(const Case *c) {
-    const JobOptions *options = &c->job->options;
-    usec_t usual = c->ledger->usual_duration;
-
-    if (options->grace != 0)
-        return usual + options->grace * USEC_PER_SEC;
-    if (options->timeout != 0)
-        return (options->timeout + DEFAULT_GRACE) * USEC_PER_SEC;
-    if (c->job->schedule.class == SCHEDULE_BOOT)
-        return 0; /* often a daemon */
-    return usual != 0 ? MAX(STUCK_FACTOR * usual, STUCK_AT_LEAST) : STUCK_ON_FIRST_RUN;
-}
-
 static bool check_stuck(const Case *c) {
-    usec_t going = c->oldest ? c->overview->now.realtime - c->oldest->started - c->jump : 0, limit = longest_run(c);
+    usec_t going = c->oldest ? c->overview->now.realtime - c->oldest->started - c->jump : 0;
+    usec_t limit = stuck_after(c->job, c->ledger->usual_duration);
 
     if (!c->oldest || limit == 0 || going <= limit)
         return false;

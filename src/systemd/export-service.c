@@ -5,6 +5,7 @@
 #include "crontab/command.h"
 #include "crontab/names.h"
 #include "crontab/settings.h"
+#include "crontab/targets.h"
 #include "systemd/export.h"
 #include "systemd/timer-drop-ins.h"
 #include "systemd/unit-text.h"
@@ -85,7 +86,7 @@ static char **variables_of(const Job *job) {
     if (!env_get(job->variables, "PATH"))
         env[n++] = xasprintf("PATH=%s", job_default_path(job));
     STRV_FOREACH(variable, job->variables)
-        if (!startswith(*variable, "LOGNAME=") &&
+        if (!startswith(*variable, "LOGNAME=") && !variable_is_secret(*variable) &&
             !(job->source.dialect == DIALECT_CRONIE && startswith(*variable, "USER=")))
             env[n++] = xstrdup(*variable);
     return env;
@@ -269,7 +270,9 @@ static void list_losses(Pair *pair, const Target *target, const Job *job) {
     if (options->deadline > 0)
         pair_loses(pair, "CRON_DEADLINE has no effect: a start may be late by any amount.");
     if (!isempty(env_get(job->variables, "CRON_PING")))
-        pair_loses(pair, "CRON_PING has no effect: no check-in is sent.");
+        pair_loses(pair, "CRON_PING has no effect: no check-in is sent. Its URL and any key are left out.");
+    if (options->has_targets)
+        pair_loses(pair, "CRON_NOTIFY has no effect: no notice is sent. Its URLs are left out.");
     if (options->random_delay > 0 || (job->quirks & QUIRK_RANDOM))
         pair_loses(pair, "The random time is written out, so it is the same on every host that gets the pair.");
     if (command_guard_length(job->command) > 0)

@@ -117,6 +117,13 @@ def test_loss_is_listed(export, text, loss):
     assert any(loss in sentence for sentence in export(text)[0]["losses"])
 
 
+def test_keys_to_services_are_left_out(export):
+    keys = "CRON_NOTIFY=ntfy+https://example.org/hidden\nCRON_PING=https://example.org/hidden\nCRONRADAR_API_KEY=hidden"
+    with_keys, plain = export(f"{keys}\n@daily a\nCRON_NOTIFY=1\n@daily b")
+    assert "hidden" not in with_keys["text"] and "CRON_NOTIFY=1" in plain["text"]
+    assert [any("CRON_NOTIFY" in loss for loss in pair["losses"]) for pair in (with_keys, plain)] == [True, False]
+
+
 @needs_systemd
 def test_stamp_counts_the_days_of_an_odd_period(export, tmp_path):
     [pair] = export("3 5 third job", "--format", "anacron")
