@@ -58,8 +58,24 @@ _A_*~*_B_
 	One value from the range, the same for a job on one machine each time.
 	Either end may be left out.
 
+The day of month also takes these, and the day of week the last one:
+
+*L*, *L-*_N_
+	The last day of the month, or the day _N_ days before it.
+
+_N_*W*, *LW*, *L-*_N_*W*
+	The day from Monday to Friday that is nearest to that day, and in the same
+	month. A month that lacks the day has no start.
+
+_DAY_*L*
+	The last such day of the week in the month, as in *5L* or *friL*.
+
 If both day fields are restricted, a date needs to match only one. If either
-starts with \*, it must match both. A schedule that can never fire is an error.
+starts with \*, or the day of week with *+*, it must match both: *1-7 \* +fri* is
+the first Friday. A schedule that can never fire is an error.
+
+Debian's cron and cronie refuse *L*, *W* and *+*. Debian's reads *5#3* as every
+Friday, and so does that dialect; write *15-21 \* +fri* for the third.
 
 In place of the five fields:
 
@@ -212,6 +228,12 @@ A _SPAN_ is a number of seconds, or is written as in *90s*, *15m*, *1h30m*,
 *PERSISTENT*
 	With *yes*, one run makes up for the slots that were missed while the machine
 	was down. With *auto*, only for schedules that start with *@*.
+
+*CRON_EXCEPT*=_FILE_
+	Skips the slots on the dates in that file, in the job's zone. It has one on a
+	line, such as *2027-12-25*, *Dec 25* or *2027-08-02..2027-08-13*. The path
+	starts with */* or *~/*. The file is read at each start with the rights of the
+	job's user; if that fails, the job runs, and *crontimer status* says so.
 
 *CRON_PING*
 	A URL at Healthchecks or CronRadar, which is told of each start and end.

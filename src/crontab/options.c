@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "crontab/except.h"
 #include "crontab/options.h"
 #include "crontab/targets.h"
 
@@ -114,6 +115,11 @@ static int parse_targets_get_output(const char *value, JobOptions *options) {
     return parse_switch(value, &(bool){false});
 }
 
+static int parse_except(const char *value, JobOptions *options) {
+    options->has_except = except_value_fits(value);
+    return options->has_except || !*value ? 0 : -EINVAL;
+}
+
 static int parse_persistent(const char *value, JobOptions *options) {
     options->persistent_nicknames = strcasecmp(value, "auto") == 0;
     return parse_switch(options->persistent_nicknames ? "" : value, &options->persistent);
@@ -193,6 +199,7 @@ static const Option all_options[] = {
     {"CRON_PING", parse_ping, .fix = "Give a URL that starts with https:// or http://."},
     {"CRON_NOTIFY", parse_targets, .fix = TARGETS_FIX, .common_word = true},
     {"CRON_NOTIFY_OUTPUT", parse_targets_get_output, .fix = "Use yes or no.", .common_word = true},
+    {"CRON_EXCEPT", parse_except, .fix = "Give a path that starts with / or ~/.", .common_word = true},
     {"CRON_GRACE", parse_grace, .fix = SPAN_FIX},
     {"CRON_MAIL_SUCCESS", parse_mail_success, .fix = "Use never, always, nonempty or inherit."},
     {"CRON_MAIL_FORMAT", parse_mail_format, .fix = "Use normal, nometadata or inherit."},

@@ -35,6 +35,7 @@ typedef struct JobOptions {
     MailPolicy mail;
     bool mail_metadata, no_mail;
     bool has_targets;
+    bool has_except; /* the path stays among the variables */
 } JobOptions;
 
 typedef struct Option {

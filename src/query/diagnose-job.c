@@ -134,6 +134,16 @@ static bool check_units(const Case *c) {
     return false;
 }
 
+static void check_except(const Case *c) {
+    const char *trouble = except_trouble(c->standing->except);
+
+    if (trouble)
+        report(
+            c, KIND_EXCEPT_FILE,
+            "It runs on every date that cannot be read. Write dates as 2027-12-25, in a file that its user may read.",
+            "Its CRON_EXCEPT file %s %s.", except_file(c->job), trouble);
+}
+
 static bool check_stuck(const Case *c) {
     usec_t going = c->oldest ? c->overview->now.realtime - c->oldest->started - c->jump : 0;
     usec_t limit = stuck_after(c->job, c->ledger->usual_duration);
@@ -259,6 +269,7 @@ void diagnose_job(Diagnosis *diagnosis, const Overview *overview, const Standing
     }
 
     bool can_start = check_units(&c);
+    check_except(&c);
     if (standing->ledger_damaged) {
         report(&c, KIND_DAMAGED, "The job goes on, and its next run starts a new ledger. Check the disk under /var.",
                "Its ledger cannot be read.");

@@ -13,7 +13,7 @@ const char *kind_to_string(Kind kind) {
         [KIND_DOWNTIME] = "downtime",       [KIND_SKIPPED] = "skipped",
         [KIND_PAUSED] = "paused",           [KIND_REMOVED] = "removed",
         [KIND_IGNORED] = "ignored",         [KIND_DROP_IN] = "drop-in",
-        [KIND_UNDELIVERED] = "undelivered",
+        [KIND_UNDELIVERED] = "undelivered", [KIND_EXCEPT_FILE] = "except-file",
     };
 
     return names[kind];

@@ -29,6 +29,7 @@ void overview_done(Overview *overview) {
     FOREACH_ARRAY(standing, overview->standings, overview->n_standings)
         ledger_done(&standing->ledger);
     free(overview->standings);
+    excepts_done(&overview->excepts);
     visible_jobs_done(&overview->visible);
 }
 
@@ -144,6 +145,10 @@ int overview_take(Overview *overview, const Viewer *viewer, const char *job) {
     find_pauses(overview, viewer->root, &by_name);
     closep(&visible->store_fd);
 
+    overview->excepts.root = viewer->root;
+    FOREACH_ARRAY(standing, overview->standings, overview->n_standings)
+        standing->except = excepts_get(&overview->excepts, standing->job);
+
     find_masks(viewer->root, &by_name);
     if (!viewer->root && (visible->scheduled || access(RUNNER_PATH, X_OK) >= 0)) {
         overview->cron_masked = cron_is_masked(NULL);
@@ -185,7 +190,8 @@ static json_t *next_to_json(const Overview *overview, const Standing *standing, 
     usec_t idle = job->schedule.class == SCHEDULE_AFTER_RUN ? standing_idle(overview, standing) : 0;
     time_t next;
 
-    if (state > STATE_SCHEDULED || job_next(job, (overview->now.realtime - idle) / USEC_PER_SEC, &next) < 0)
+    if (state > STATE_SCHEDULED ||
+        except_next(standing->except, job, (overview->now.realtime - idle) / USEC_PER_SEC, &next) < 0)
         return json_null();
     return json_start(overview->zone, next);
 }

@@ -3,6 +3,7 @@
 
 /* How each job stands now: from the job store, the ledgers and one call to PID 1, and never from the journal. */
 
+#include "crontab/except.h"
 #include "query/json.h"
 #include "query/visible-jobs.h"
 #include "state/ledger.h"
@@ -25,6 +26,7 @@ typedef struct Standing {
     bool paused, timer_stopped;
     bool start_pending; /* for @reboot: no runner has taken the request that `apply` left */
     bool user_unknown;  /* only looked up after a refusal */
+    const Except *except;
     const char *masked; /* the suffix of its masked unit */
 } Standing;
 
@@ -35,6 +37,7 @@ typedef struct Overview {
     sd_id128_t boot;
     Standing *standings;
     size_t n_standings;
+    Excepts excepts;
     bool one_job; /* that was asked for */
     bool all_paused, cron_stopped, cron_masked, watch_stopped;
     bool applying; /* timers are coming and going */

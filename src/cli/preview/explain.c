@@ -9,6 +9,7 @@
 #include "cli/preview/subject.h"
 #include "cli/terminal.h"
 #include "crontab/clock-changes.h"
+#include "crontab/except.h"
 #include "query/find-job.h"
 #include "schedule/words.h"
 #include "systemd/plan.h"
@@ -41,6 +42,7 @@ static const char *const form_reasons[] = {
 typedef struct Explanation {
     const Job *job;
     char *words;
+    char *except; /* NULL without CRON_EXCEPT */
     char **timer; /* its lines */
     const char *timer_reason;
     time_t starts[STARTS_SHOWN];
@@ -53,6 +55,7 @@ typedef struct Explanation {
 
 static void explanation_done(Explanation *explanation) {
     free(explanation->words);
+    free(explanation->except);
     strv_free(explanation->timer);
     unit_entries_done(&explanation->settings);
     advice_done(&explanation->hints);
@@ -76,7 +79,12 @@ static Explanation explain(const Host *host, const Job *job, const DropIns *drop
     for (char *rest = plan.data; !isempty(rest);)
         strv_consume(&explanation.timer, xstrdup(strsep(&rest, "\n")));
 
-    for (time_t t = host->now; explanation.n_starts < STARTS_SHOWN && job_next(job, t, &t) >= 0;)
+    _cleanup_(excepts_done) Excepts excepts = {.root = common.root, .as_caller = true};
+    const Except *except = excepts_get(&excepts, job);
+    if (except)
+        explanation.except = xasprintf("the dates in %s%s%s", except_file(job),
+                                       except_trouble(except) ? ", which " : "", except_trouble(except) ?: "");
+    for (time_t t = host->now; explanation.n_starts < STARTS_SHOWN && except_next(except, job, t, &t) >= 0;)
         explanation.starts[explanation.n_starts++] = t;
     if (drop_ins)
         explanation.settings_error = unit_entries_of_job(&explanation.settings, job, drop_ins, "service");
@@ -137,6 +145,8 @@ static void print_text(const Explanation *explanation, bool named) {
     print_settings(explanation);
     print_field("Schedule", "%s", schedule);
     print_field("Meaning", "%s", explanation->words);
+    if (explanation->except)
+        print_field("Except", "%s", explanation->except);
     if (job->schedule.delay > 0)
         print_field("Delay", "%s of that is this job's share of RANDOM_DELAY",
                     format_duration(job->schedule.delay * USEC_PER_SEC).text);
