@@ -289,13 +289,17 @@ def expectation(server, **job):
         ("0 0 13 * 5", "UTC", "0 0 * * 5", 0),
         ("@every 20m", "Asia/Kolkata", "*/20 * * * *", 0),
         ("@every 90m", "UTC", "0 */3 * * *", 0),
+        ("0 6 L * *", "UTC", "0 6 28 * *", 3 * 86400),
+        ("0 6 1,L * *", "UTC", "0 6 1 * *", 0),
+        ("0 6 1-7 * +fri", "UTC", "0 6 1 * *", 6 * 86400),
+        ("0 6 31W * *", "UTC", "0 6 29 1,3,5,7-8,10,12 *", 2 * 86400),
     ],
 )
 def test_schedules_in_utc(server, schedule, zone, expected, slack):
     assert expectation(server, schedule=schedule, zone=zone) == (expected, slack + 60)
 
 
-@pytest.mark.parametrize("schedule", ["@reboot", "@300", "@every 7m", "0 0 */2 * 1"])
+@pytest.mark.parametrize("schedule", ["@reboot", "@300", "@every 7m", "0 0 13 * +fri"])
 def test_schedules_that_five_fields_cannot_hold(server, schedule):
     assert expectation(server, schedule=schedule) == (None, 0)
     assert expectation(server, schedule=schedule, CRON_GRACE="10m") == (None, 600)
@@ -313,8 +317,9 @@ def test_no_expected_time_goes_without_a_start(server, crontimer):
     choose = random.Random(1).choice
     zones = ["America/New_York", "Europe/Berlin", "Asia/Kathmandu", "Australia/Lord_Howe", "Pacific/Auckland"]
     compared = 0
-    for _ in range(60):
-        days = choose(["* * *", "* * 1-5", "* * 0", "1 * *", "1,15 * *", "29-31 * *", "* 2,3 *", "1 3,6 *", "13 * 5"])
+    for _ in range(100):
+        plain = ["* * *", "* * 1-5", "* * 0", "1 * *", "1,15 * *", "29-31 * *", "* 2,3 *", "1 3,6 *", "13 * 5"]
+        days = choose([*plain, "L * *", "LW * *", "1W * *", "L-3W 2,3 *", "* * 5L", "1-7 * +fri", "1 * 0L"])
         schedule, zone = f"{choose(['0', '10,50'])} {choose(['0', '2', '1,23', '*/8', '22'])} {days}", choose(zones)
         fields, grace = expectation(server, schedule=schedule, zone=zone)
         assert fields, (schedule, zone)
