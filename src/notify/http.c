@@ -11,7 +11,6 @@
 #include "notify/http.h"
 
 #define SET_UP_SECONDS 5
-#define HTTP_TOO_MANY_REQUESTS 429
 #define ANSWER_KEPT 32
 
 DEFINE_CLEANUP(CURL *, curl_easy_cleanup);
@@ -64,12 +63,12 @@ static void choose_authorities(CURL *curl) {
         (void)curl_easy_setopt(curl, CURLOPT_CAPATH, getenv("SSL_CERT_DIR"));
 }
 
-char *http_post(CURLU *url, const char *const *headers, const char *body, long timeout_seconds, time_t *ret_wait) {
+HttpResult http_post(CURLU *url, const char *const *headers, const char *body, long timeout_seconds) {
     _cleanup_(curl_slist_free_allp) struct curl_slist *list = NULL;
     _cleanup_(curl_easy_cleanupp) CURL *curl = must_allocate(curl_easy_init());
     _cleanup_(buffer_done) Buffer answer = {};
     curl_off_t wait = 0;
-    long status = 0;
+    HttpResult result = {};
 
     STRV_FOREACH(header, headers)
         list = must_allocate(curl_slist_append(list, *header));
@@ -91,15 +90,16 @@ char *http_post(CURLU *url, const char *const *headers, const char *body, long t
     /* The error buffer would say more, but names the host. */
     CURLcode r = curl_easy_perform(curl);
     if (r != CURLE_OK)
-        return xstrdup(curl_easy_strerror(r));
+        return (HttpResult){.problem = xstrdup(curl_easy_strerror(r))};
+
+    (void)curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &result.status);
+    (void)curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &wait);
+    result.wait = (time_t)MAX(wait, 0);
 
     /* That is how Healthchecks says that it has ignored a ping. */
     if (streq_ptr(answer.data, "OK (not found)") || streq_ptr(answer.data, "OK (rate limited)"))
-        return xasprintf("the server answered \"%s\"", answer.data);
-
-    (void)curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-    (void)curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &wait);
-    if (ret_wait)
-        *ret_wait = (time_t)MAX(wait, status == HTTP_TOO_MANY_REQUESTS);
-    return status / 100 == 2 ? NULL : xasprintf("the server answered with HTTP status %li", status);
+        result.problem = xasprintf("the server answered \"%s\"", answer.data);
+    else if (result.status / 100 != 2)
+        result.problem = xasprintf("the server answered with HTTP status %li", result.status);
+    return result;
 }

@@ -152,7 +152,7 @@ void monitor_tell(const Monitor *monitor, const Run *run) {
 
     const char *type = monitor->cronradar ? "Content-Type:" : "Content-Type: text/plain; charset=utf-8";
     _cleanup_free_ char *problem =
-        http_post(url, WORDS(type), monitor->cronradar ? "" : message, TIMEOUT_SECONDS, /* ret_wait= */ NULL);
+        http_post(url, WORDS(type), monitor->cronradar ? "" : message, TIMEOUT_SECONDS).problem;
     if (problem)
         log_warning("Cannot report the %s of %s: %s", started ? "start" : "end", monitor->run_id, problem);
 }

@@ -152,8 +152,11 @@ static int start_service(const Route *route, int input, int output) {
     if (r >= 0)
         r = manager_begin_transient(manager, unit, &message);
     if (r >= 0)
-        r = sd_bus_message_append(message, "(sv)(sv)(sv)", "Description", "s", "Send a notice about a cron job",
-                                  "SyslogIdentifier", "s", "crontimer-ping", "StandardError", "s", "journal");
+        r = sd_bus_message_append(message, "(sv)(sv)", "Description", "s", "Send a notice about a cron job",
+                                  "SyslogIdentifier", "s", "crontimer-ping");
+    /* If these two were alike, errors would go to the descriptor that replaces the output. */
+    if (r >= 0)
+        r = sd_bus_message_append(message, "(sv)(sv)", "StandardOutput", "s", "null", "StandardError", "s", "journal");
     if (r >= 0)
         r = sd_bus_message_append(message, "(sv)(sv)", "StandardInputFileDescriptor", "h", input,
                                   "StandardOutputFileDescriptor", "h", output);
@@ -194,7 +197,9 @@ static void read_verdict(Courier *courier) {
     if (streq(line, COURIER_SENT))
         return;
 
-    (void)parse_unsigned(strsep(&problem, " "), INT64_MAX, &seconds);
+    const char *word = strsep(&problem, " ");
+    courier->refused = streq(word, COURIER_REFUSED);
+    (void)parse_unsigned(word, INT64_MAX, &seconds);
     courier->wait = MIN((time_t)seconds, WAIT_MAX);
     courier->problem = text_printable(problem ?: "the service that sends it gave no answer");
 }

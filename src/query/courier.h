@@ -9,9 +9,10 @@
 #include "state/notice.h"
 
 #define DETAILS_VARIABLE "CRON_NOTIFY_OUTPUT"
-/* The one line of a courier's output is this, or the seconds that the target asks us to wait, a space, and the problem.
- */
+/* The one line of a courier's output is the first of these, or else a word, a space and the problem. That word is the
+ * second of these, or the seconds for which the target asks to be left alone. */
 #define COURIER_SENT "sent"
+#define COURIER_REFUSED "refused"
 #define COURIER_SECONDS_MAX 45
 
 typedef struct Route {
@@ -40,6 +41,7 @@ typedef struct Courier {
     usec_t deadline;
     /* The verdict. */
     char *problem; /* NULL if the notice has arrived */
+    bool refused;  /* the target is there, and the fault may be this one notice's */
     time_t wait;
 } Courier;
 

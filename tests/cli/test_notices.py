@@ -149,9 +149,9 @@ def test_a_wish_to_wait_is_passed_on(service: Service) -> None:
     assert [send(discord_of(service))[:4] for _ in range(6)] == ["sent"] * 5 + ["2 th"]
 
 
-@pytest.mark.parametrize(("status", "wait"), [(307, 0), (404, 0), (429, 1), (500, 0)])
-def test_a_server_that_errs(service: Service, status: int, wait: int) -> None:
-    assert send(f"{service.url}/{status}/hidden") == f"{wait} the server answered with HTTP status {status}"
+@pytest.mark.parametrize(("status", "word"), [(307, "0"), (400, "refused"), (404, "0"), (429, "0"), (500, "0")])
+def test_a_server_that_errs(service: Service, status: int, word: str) -> None:
+    assert send(f"{service.url}/{status}/hidden") == f"{word} the server answered with HTTP status {status}"
     assert service.posted == []
 
 
@@ -161,7 +161,7 @@ def test_a_bad_url() -> None:
 
 @pytest.mark.parametrize(
     ("end", "verdict"),
-    [("echo 0 forged", "sent"), ("exit 4", "0 it failed with status 4"), ("kill $$", "0 it was killed by signal 15")],
+    [("echo 0 forged", "sent"), ("exit 4", "refused it failed with status 4"), ("kill $$", "refused it was killed by signal 15")],
 )
 def test_a_program(tmp_path: Path, end: str, verdict: str) -> None:
     program = tmp_path / "tell"
