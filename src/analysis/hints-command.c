@@ -203,3 +203,49 @@ void hints_on_pasted_text(Advice *advice, const Job *job, const ShellLine *line)
             return;
         }
 }
+
+void hints_on_bsd_flags(Advice *advice, const Job *job) {
+    const char *flags = job->command;
+    size_t length = strcspn(flags, BLANKS);
+
+    if (*flags != '-' || length < 2 || strspn(flags + 1, "nqs") != length - 1)
+        return;
+
+    _cleanup_free_ char *fix =
+        xasprintf("Remove it.%s%s", memchr(flags, 'n', length) ? " A lone -n works, and mails only failures." : "",
+                  memchr(flags, 's', length) ? " For -s, put CRON_OVERLAP=skip above the line." : "");
+    advice_hint(advice, HINT_BSD_FLAG, place_in_command(job, 0, length), fix,
+                "%.*s is for BSD's cron; here the shell gets it, and the command does not run", (int)MIN(length, 10),
+                flags);
+}
+
+static const Token *find_user_flag(const Simple *simple) {
+    const Token *flag = NULL;
+
+    if (!word_in(path_filename(simple->program->word), "systemctl systemd-run busctl"))
+        return NULL;
+    FOREACH_ARRAY(token, simple->program, simple->n_tokens)
+        if (startswith(token->word, "-M") || startswith(token->word, "--machine"))
+            return NULL; /* that goes by way of the system's bus */
+        else if (streq(token->word, "--user"))
+            flag = token;
+    return flag;
+}
+
+void hints_on_user_bus(Advice *advice, const Job *job, const ShellLine *line) {
+    STRV_FOREACH(name, WORDS("XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "BASH_ENV"))
+        if (env_get(job->variables, *name) || strstr(job->command, *name))
+            return;
+
+    for (Simple simple = {}; simple_next(line, &simple) && !word_in(simple.program->word, ". source eval");) {
+        const Token *flag = find_user_flag(&simple);
+
+        if (!flag)
+            continue;
+        advice_hint(advice, HINT_USER_BUS, place_in_command(job, flag->start, flag->end - flag->start),
+                    "Put XDG_RUNTIME_DIR=/run/user/$(id -u) before the program, and run: loginctl enable-linger",
+                    "a job is no login, so %s will not find the user's own systemd",
+                    path_filename(simple.program->word));
+        return;
+    }
+}

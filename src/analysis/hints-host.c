@@ -16,6 +16,7 @@ void survey_done(Survey *survey) {
     users_done(&survey->users);
     map_done(&survey->timers);
     strv_free(survey->timer_names);
+    strv_free(survey->script_texts);
 }
 
 static void hint_stray_user(Advice *advice, const Job *job) {

@@ -28,6 +28,15 @@ static bool may_exist(const char *root, const char *path, bool if_hidden) {
     return lstat(full, &st) >= 0 ? !S_ISDIR(st.st_mode) : if_hidden && errno != ENOENT && errno != ENOTDIR;
 }
 
+bool survey_knows_programs(const Survey *survey, Origin origin) {
+    /* A tree with nothing but crontabs says nothing about programs. */
+    return origin != ORIGIN_FOREIGN && may_exist(survey->host->root, "/bin/sh", /* if_hidden= */ false);
+}
+
+bool survey_finds(const Survey *survey, const char *program) {
+    return may_exist(survey->host->root, program, /* if_hidden= */ true);
+}
+
 static char *search_path(const char *root, const char *path, const char *name, bool if_hidden) {
     for (size_t length; *path; path += length + (path[length] == ':')) {
         length = strcspn(path, ":");
@@ -79,8 +88,7 @@ void hints_on_programs(Advice *advice, const Survey *survey, const Job *job, con
         strstr(job->command, "PATH=") || strstr(job->command, "()"))
         return;
 
-    /* A tree with nothing but crontabs says nothing about programs. */
-    bool all_here = origin != ORIGIN_FOREIGN && may_exist(root, "/bin/sh", /* if_hidden= */ false);
+    bool all_here = survey_knows_programs(survey, origin);
     Simple simple = {};
     for (size_t n = 0; n < PROGRAMS_LOOKED_UP && simple_next(line, &simple); n++) {
         const Token *token = simple.program;

@@ -222,6 +222,10 @@ const Option *option_find(const char *assignment) {
     return NULL;
 }
 
+const Option *option_at(size_t index) {
+    return index < ELEMENTSOF(all_options) ? &all_options[index] : NULL;
+}
+
 int option_apply(const Option *option, const char *assignment, JobOptions *options) {
     return option->parse(assignment + strlen(option->name) + 1, options);
 }

@@ -49,6 +49,8 @@ typedef struct Option {
 
 /* For NAME=value; NULL if NAME is no option. */
 const Option *option_find(const char *assignment);
+/* NULL past the last. */
+const Option *option_at(size_t index);
 /* A bad value gives an error and the default. */
 int option_apply(const Option *option, const char *assignment, JobOptions *options);
 

@@ -62,6 +62,17 @@ RAISED = [
     ("unexpanded-variable", "DAY=$(date -I)"),
     ("stray-user", "0 4 * * * root job"),
     ("no-command", "0 4 * * *"),
+    ("plain-variable", "CRON_EXCEPT=holidays"),
+    ("bsd-flag", "0 * * * * -ns true"),
+    ("bsd-flag", "0 * * * * -n -s true"),
+    ("bsd-flag", "0 * * * * -q true"),
+    ("misspelt-option", "CRON_TIMOUT=1h"),
+    ("misspelt-option", "CRON_RETRYS = 2"),
+    ("misspelt-option", "CRONTZ=UTC"),
+    ("misspelt-option", "MAIL_TO=joe"),
+    ("misspelt-option", "mailto=joe"),
+    ("user-bus", "0 4 * * * systemctl --user restart sync"),
+    ("user-bus", "0 4 * * * job && /usr/bin/systemd-run --user other"),
     ("unknown-hint", "# crontimer: ignore nonsense"),
 ]
 
@@ -94,6 +105,13 @@ QUIET = [
     "PASSWORD=pa$word$(",
     "0 4 * * * job '\u201ca\u00a0b\u201d' 1990\u20132000 \u2013 it\u2019s # \u201cwhy\u201d",
     "@reboot job",
+    "0 4 * * * -n job -s",
+    "CRON_LOG=/tmp/log\nCRON_DIR=/srv\nPATCH=1\nRELAY=a\nMAILTO=joe\nCRON_TIMEOUT=1h\n0 4 * * * job",
+    "MAIL_TO=joe\n0 4 * * * job ${MAIL_TO}",
+    "XDG_RUNTIME_DIR=/run/user/1000\n0 4 * * * systemctl --user restart sync",
+    "0 4 * * * export XDG_RUNTIME_DIR=/run/user/1000; systemctl --user restart sync",
+    "0 4 * * * . ~/.profile; systemctl --user restart sync",
+    "0 4 * * * systemctl --user -M joe@ restart sync; job --user joe",
 ]
 
 
@@ -189,6 +207,40 @@ def test_native_timer(check, tree):
 
     os.symlink("/dev/null", tree.path / "etc/systemd/system/certbot.timer")
     assert check("0 4 * * * certbot renew") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "lines"),
+    [
+        ("index", '#!/bin/sh\nset -e\n  exec nice /usr/bin/index "$@" >/dev/null\n', [3]),
+        ("direct", "#!/bin/sh\nwork\n", [None]),
+        ("index", "#!/bin/sh\n# index\nindex --other\n", []),
+        ("index", "#!/bin/sh\n[ -d /run/systemd/system ] && exit\nindex\n", []),
+        ("index", "#!/bin/sh\n# crontimer: ignore-file native-timer\nindex\n", []),
+        ("index.dpkg-old", "#!/bin/sh\nindex\n", []),
+    ],
+)
+def test_script_beside_a_timer(crontimer, tree, name, script, lines):
+    for unit, command in (("index", "/usr/bin/index"), ("other", "/etc/cron.daily/direct")):
+        tree.write(f"/usr/lib/systemd/system/{unit}.service", f"[Service]\nExecStart={command}\n")
+        tree.write(f"/usr/lib/systemd/system/{unit}.timer", "[Timer]\n")
+        tree.write(f"/etc/systemd/system/timers.target.wants/{unit}.timer", "")
+    file = tree.write(f"/etc/cron.daily/{name}", script, 0o755)
+    found = crontimer.json("check", "--root", tree, "--dialect", "debian")
+    assert [(hint["id"], hint["file"], hint["line"]) for hint in found] == [
+        ("native-timer", f"/etc/cron.daily/{name}", line) for line in lines
+    ]
+    assert ("is enabled" in crontimer("check", "--root", tree, "--dialect", "debian").stdout) == bool(lines)
+    file.chmod(0o644)
+    assert crontimer.json("check", "--root", tree) == []
+
+
+def test_mail_without_a_mailer(check, tree):
+    tree.write("/bin/sh", "")
+    assert check("MAILTO=joe\n0 4 * * * true\n0 5 * * * true") == ["no-mailer"]
+    assert check('MAILTO=""\n0 4 * * * true\nMAILTO=joe') == []
+    tree.write("/usr/sbin/sendmail", "")
+    assert check("MAILTO=joe\n0 4 * * * true") == []
 
 
 def test_line_that_was_exported_and_enabled(crontimer, tree):

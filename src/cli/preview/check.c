@@ -63,11 +63,14 @@ static void check_job(Check *check, Advice *advice, const Job *job, Origin origi
     hints_on_percent(advice, job, &line);
     hints_on_bash_syntax(advice, job, &line);
     hints_on_pasted_text(advice, job, &line);
+    hints_on_user_bus(advice, job, &line);
     hints_on_native_timers(advice, check->survey, job, &line);
 
     /* With the columns out of place, the first word is not the program. */
     size_t before = advice->n;
     hints_on_user(advice, check->survey, job, origin);
+    if (advice->n == before)
+        hints_on_bsd_flags(advice, job);
     if (advice->n == before)
         hints_on_programs(advice, check->survey, job, &line, origin);
 }
@@ -102,6 +105,7 @@ static void check_crontab(Check *check, const Crontab *crontab, const char *file
     if (file)
         hints_on_file(&advice, check->survey, &crontab->source, file);
     hints_on_variables(&advice, &lines, check->survey->host->now);
+    hints_on_mailer(&advice, check->survey, &lines, origin_of(crontab, file));
     /* Nobody wrote the lines that run the periodic directories, so nobody could mend them. */
     if (file || !streq(crontab->source.path, PERIODIC_SOURCE))
         FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
@@ -118,6 +122,14 @@ static void check_crontab(Check *check, const Crontab *crontab, const char *file
     FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
         drop_in_review_job(&check->review, job);
     check->lines = NULL;
+}
+
+static void check_scripts(Check *check) {
+    _cleanup_(advice_done) Advice advice = {};
+
+    hints_on_scripts(&advice, check->survey);
+    FOREACH_ARRAY(item, advice.items, advice.n)
+        show(check, item);
 }
 
 static void print_summary(const Check *check, size_t n_jobs) {
@@ -160,6 +172,8 @@ static int check_run(int n_operands, char **operands) {
     check.review = (DropInReview){.report = show_drop_in_fault, .data = &check};
     for (size_t i = 0; i < host->n_crontabs; i++)
         check_crontab(&check, host->crontabs[i], n_operands > 0 ? files[i] : NULL);
+    if (n_operands == 0)
+        check_scripts(&check);
     check.review.index = drop_ins;
     if (n_operands == 0 && !host->partly_hidden)
         drop_in_review_strays(&check.review, host);
