@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "cli/confirm.h"
 #include "cli/migrate/handover.h"
 #include "cli/migrate/orphans.h"
 #include "cli/migrate/plan.h"
@@ -68,14 +69,6 @@ static void print_plan(const Plan *plan) {
         }
         (void)putchar('\n');
     }
-}
-
-static bool is_confirmed(void) {
-    char answer[16];
-
-    (void)fputs("Go ahead? [y/N] ", stdout);
-    (void)fflush(stdout);
-    return fgets(answer, sizeof answer, stdin) && (*answer == 'y' || *answer == 'Y');
 }
 
 static int run_step(const Plan *plan, const Step *step) {

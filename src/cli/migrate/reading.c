@@ -19,7 +19,8 @@ static const Scheduler systemd_cron = {
     .fixed = {SKIPPED_LOST, REPEATED_ONCE},
     .interval = {SKIPPED_LOST, REPEATED_ONCE},
     .days = DAYS_BOTH,
-    .refuses = QUIRK_IGNORED_TEXT | QUIRK_BACKWARD_RANGE | QUIRK_LEADING_DASH,
+    .refuses = QUIRK_IGNORED_TEXT | QUIRK_BACKWARD_RANGE | QUIRK_LEADING_DASH | QUIRK_BEFORE_LAST_DAY |
+               QUIRK_NEAREST_WEEKDAY | QUIRK_BOTH_DAYS,
     .unpredictable = QUIRK_RANDOM,
     .draws_random_delay = true,
 };
@@ -32,6 +33,9 @@ static const struct {
     {QUIRK_NICKNAME_CASE, "a nickname with capitals"},
     {QUIRK_OTHER_NICKNAME, "a nickname that it does not know"},
     {QUIRK_ODD_BLANK, "a no-break space"},
+    {QUIRK_NEAREST_WEEKDAY, "a W in the day of month"},
+    {QUIRK_LAST_DAY | QUIRK_BEFORE_LAST_DAY, "an L in a day field"},
+    {QUIRK_BOTH_DAYS, "a + before the day of week"},
     {QUIRK_LEADING_DASH, "a leading -"},
     {QUIRK_IGNORED_TEXT, "stray text in a time field"},
     {QUIRK_BACKWARD_RANGE, "a backward range"},
