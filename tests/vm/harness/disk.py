@@ -28,6 +28,8 @@ class Guest:
     crontimer: str | None = "debian"
     memory_mb: int = 512
     disk_mb: int = 768
+    # The kernel has SELinux. The scenario brings the policy, and labels the tree.
+    selinux: bool = False
 
 
 def enter_private_mount_namespace() -> None:

@@ -30,7 +30,7 @@ KERNEL_OPTIONS = (
     # With the same addresses in every process, QEMU translates a program's code only once.
     "norandmaps",
     # Work at boot that protects or tests nothing here.
-    "mitigations=off init_on_alloc=0 cryptomgr.notests audit=0 apparmor=0 lsm=capability mce=off no_timer_check",
+    "mitigations=off init_on_alloc=0 cryptomgr.notests apparmor=0 mce=off no_timer_check",
     "initcall_blacklist=" + ",".join(SKIPPED_INITCALLS),
     # Calibrating the local APIC's timer is a busy loop that takes a third of a boot. The HPET needs none.
     "nolapic_timer tsc_early_khz=1000000",
@@ -75,7 +75,7 @@ def command(disk: Disk, clock: datetime, parameters: list[str], logs: Path) -> l
 
 
 def boot(disk: Disk, step: str, clock: datetime, *, cut_at: datetime | None, timeout: int, logs: Path) -> PowerOff:
-    parameters = [f"SCENARIO_STEP={step}"]
+    parameters = [f"SCENARIO_STEP={step}", "audit=1 lsm=selinux" if disk.guest.selinux else "audit=0 lsm=capability"]
     if cut_at:
         parameters.append(f"SCENARIO_CUT={cut_at.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}")
     logs.mkdir(parents=True)
