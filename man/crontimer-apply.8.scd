@@ -6,7 +6,7 @@ crontimer-apply - bring the timers in line with the crontabs
 
 # SYNOPSIS
 
-*@PKGLIBEXECDIR@/crontimer-apply* [*--start*]
+*@PKGLIBEXECDIR@/crontimer-apply* [*--start*|*--poll*]
 
 # DESCRIPTION
 
@@ -18,10 +18,18 @@ It reads the crontabs, replaces the timers and services that differ from them,
 and starts the jobs that no timer will: those of *@reboot*, and those that have
 a run to make up.
 
+A crontab that is still open for writing, cannot be read, or does not answer
+within three seconds counts with the text that it last had in this boot.
+
 # OPTIONS
 
 *--start*
 	Also start the timers that are stopped.
+
+*--poll*
+	Only look whether a crontab has changed, and if so have systemd run this
+	program. _crontimer-poll.service_ does so after a mount over the crontabs,
+	and each minute while one of them cannot be watched.
 
 *-h*, *--help*, *--version*
 	Show the usage or the version.

@@ -11,9 +11,10 @@ crontimer-generator - write a timer and a service for each cron job
 # DESCRIPTION
 
 systemd runs this at boot and at each reload. It reads all crontabs and writes
-their units into _DIR_. It looks up no user and waits for nothing. *crontimer
-apply* then adds the jobs of a _/var_ that was mounted later, starts the timers,
-and reports bad lines.
+their units into _DIR_. It looks up no user, waits at most a second for a file,
+and ends after four. *crontimer apply* then adds what is missing, such as the
+jobs of a _/var_ that was mounted later, starts the timers, and reports bad
+lines.
 
 # OPTIONS
 

@@ -1,79 +1,95 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <fcntl.h>
+#include <unistd.h>
 
-#include "apply/pass.h"
+#include "apply/job-list.h"
+#include "base/alloc.h"
 #include "base/fs.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "crontab/names.h"
-#include "state/journal.h"
 
-/* The job store ends with the boot. This list of the jobs outlasts it, so that those which went while the machine was
- * off are recorded as removed too. */
+#define LIST_NAME "scheduled"
 
-#define CENSUS_NAME "scheduled"
-#define CENSUS_SIZE_MAX (64U << 20)
+void job_list_find_old_jobs(Situation *situation) {
+    _cleanup_(buffer_done) Buffer list = {};
+    _cleanup_(map_done) Map known = {};
 
-/* A job is these values in this order, each ended by NUL. */
-enum {
-    VALUE_NAME,
-    VALUE_USER,
-    VALUE_FILE,
-    VALUE_LINE,
-    N_VALUES,
-};
+    if ((!situation->markers.booting && !situation->markers.boot_paths) ||
+        read_file_at(AT_FDCWD, STATE_DIR "/" LIST_NAME, SIZE_MAX, &list) < 0)
+        return;
 
-static void put_job(Buffer *out, const Job *job) {
-    const char *const texts[] = {job->name, job->user, job->source.path};
+    FOREACH_ARRAY(old, situation->old, situation->n_old)
+        *map_slot(&known, old->stored->job.name) = old->stored;
 
-    FOREACH_ARRAY(text, texts, ELEMENTSOF(texts))
-        buffer_append(out, *text, strlen(*text) + 1);
-    buffer_put_number(out, job->line, 0);
-    buffer_putc(out, '\0');
-}
+    for (const char *start = list.data, *end = start + list.size, *next; start < end; start = next) {
+        Buffer encoded = {};
+        StoredJob *stored;
 
-/* Returns false at the end, and where a power cut has damaged the rest. */
-static bool take_job(const Buffer *census, size_t *offset, Job *ret) {
-    const char *values[N_VALUES];
-    uint64_t line;
+        next = memmem(start, (size_t)(end - start), "\0" STORE_FIRST_KEY, sizeof STORE_FIRST_KEY);
+        next = next ? next + 1 : end;
+        buffer_append(&encoded, start, (size_t)(next - start));
+        if (store_decode(&encoded, situation->host->zone, &stored) < 0)
+            continue;
 
-    FOREACH_ARRAY(value, values, N_VALUES) {
-        if (*offset >= census->size)
-            return false;
-        *value = census->data + *offset;
-        *offset += strlen(*value) + 1;
+        if (markers_boot_covers(&situation->markers, stored->job.source.path) && !map_get(&known, stored->job.name))
+            ARRAY_APPEND(situation->old, situation->n_old, ((OldJob){stored, WAS_IN_LAST_BOOT}));
+        else
+            stored_job_free(stored);
     }
-    if (!job_name_is_valid(values[VALUE_NAME]) || parse_unsigned(values[VALUE_LINE], UINT32_MAX, &line) < 0)
-        return false;
-
-    *ret = (Job){
-        .name = values[VALUE_NAME],
-        .user = values[VALUE_USER],
-        .source.path = values[VALUE_FILE],
-        .line = (unsigned)line,
-    };
-    return true;
 }
 
-static void record_gone(const Host *host, const Buffer *census) {
-    size_t offset = 0;
-
-    for (Job job; take_job(census, &offset, &job);)
-        if (!map_get(&host->jobs_by_name, job.name))
-            journal_removed(&job, map_get(&host->crontabs_by_path, job.source.path));
+static void put_holder(Buffer *out, const char *name, const char *path) {
+    buffer_puts(out, name);
+    buffer_putc(out, ' ');
+    buffer_puts(out, path);
+    buffer_putc(out, '\n');
 }
 
-void pass_take_census(const Pass *pass) {
-    _cleanup_(buffer_done) Buffer before = {}, current = {};
+/* A name stays with its crontab while the job may come back, or the admin has drop-ins for it. */
+static void keep_holders(const Pass *pass, const Buffer *before, Buffer *out) {
+    _cleanup_free_ char *text = xstrdup(before->data ?: "");
+    _cleanup_(map_done) Map away = {};
+
+    FOREACH_ARRAY(old, pass->found.old, pass->found.n_old)
+        if (old->fate >= FATE_AWAY)
+            *map_slot(&away, old->stored->job.name) = old;
+
+    for (char *rest = text, *path; (path = strsep(&rest, "\n"));) {
+        const char *name = strsep(&path, " ");
+
+        if (!path || map_get(&pass->host->jobs_by_name, name))
+            continue;
+
+        _cleanup_free_ char *drop_ins = text_join("/etc/systemd/system/", name, ".service.d", NULL);
+        if (map_get(&away, name) || path_is_among(path, pass->host->unread) || access(drop_ins, F_OK) >= 0)
+            put_holder(out, name, path);
+    }
+}
+
+static void save(const char *name, const Buffer *before, const Buffer *content, mode_t mode) {
+    if (contents_equal(before, content))
+        return;
+
     _cleanup_close_ int directory = open_directory(STATE_DIR, 0755);
+    (void)replace_file_at(directory, name, content, mode, /* durable= */ false);
+}
 
-    (void)read_file_at(directory, CENSUS_NAME, CENSUS_SIZE_MAX, &before);
-    if (pass->booting)
-        record_gone(pass->host, &before);
+void job_list_save(const Pass *pass) {
+    _cleanup_(buffer_done) Buffer old_list = {}, list = {}, holders = {};
+    const FileCopy *old_holders = &snapshot_get(pass->found.snapshot, NAME_HOLDERS_FILE)->copy;
 
-    FOREACH_ARRAY(job, pass->host->jobs, pass->host->n_jobs)
-        put_job(&current, *job);
+    FOREACH_ARRAY(change, pass->changes, pass->n_changes) {
+        buffer_append(&list, change->encoded.data, change->encoded.size);
+        put_holder(&holders, change->job->name, change->job->source.path);
+    }
+    FOREACH_ARRAY(old, pass->found.old, pass->found.n_old)
+        if (old->was == WAS_IN_LAST_BOOT && old->fate != FATE_MATCHED &&
+            path_is_among(old->stored->job.source.path, pass->host->unread))
+            buffer_append(&list, old->stored->encoded.data, old->stored->encoded.size);
+    keep_holders(pass, &old_holders->content, &holders);
+
     /* A list that a full disk leaves behind only has a removal recorded once more. */
-    if (before.size != current.size || (current.size > 0 && memcmp(before.data, current.data, current.size) != 0))
-        (void)replace_file_at(directory, CENSUS_NAME, &current, 0600, /* durable= */ false);
+    (void)read_file_at(AT_FDCWD, STATE_DIR "/" LIST_NAME, SIZE_MAX, &old_list);
+    save(LIST_NAME, &old_list, &list, 0600);
+    save(path_filename(NAME_HOLDERS_FILE), &old_holders->content, &holders, 0644);
 }

@@ -6,29 +6,44 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "apply/pass.h"
+#include "apply/job-files.h"
+#include "apply/job-list.h"
+#include "apply/kicks.h"
+#include "apply/report.h"
+#include "apply/store-update.h"
+#include "apply/units.h"
+#include "apply/watch.h"
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "config.h"
+#include "gate/clock-step.h"
+#include "state/applied.h"
+#include "state/disk.h"
 #include "state/hold.h"
 #include "state/journal.h"
+#include "state/ledger-file.h"
 
-/* Holds a byte while a pass runs. If the next one finds it, some timers may have been left stopped. */
 #define LOCK_FILE RUNTIME_DIR "/apply.lock"
+/* PID 1 drops its connections when it re-executes. */
+#define CONNECTION_TRIES 3
 
 static void pass_done(Pass *pass) {
-    stored_jobs_free(pass->stored, pass->n_stored);
+    FOREACH_ARRAY(change, pass->changes, pass->n_changes)
+        buffer_done(&change->encoded);
     free(pass->changes);
-    free(pass->removed);
-    host_free(pass->host);
+    FOREACH_ARRAY(old, pass->found.old, pass->found.n_old)
+        stored_job_free(old->stored);
+    free(pass->found.old);
+    markers_done(&pass->found.markers);
     manager_free(pass->manager);
 }
 
 static int lock_runtime_directory(void) {
-    static const char *const directories[] = {JOB_STORE_DIR, RUNTIME_LEDGER_DIR, REQUEST_DIR};
+    static const char *const directories[] = {JOB_STORE_DIR, RUNTIME_LEDGER_DIR, REQUEST_DIR,
+                                              APPLIED_DIR,   MOVES_DIR,          PENDING_DIR};
 
     (void)mkdir(RUNTIME_DIR, 0755);
     FOREACH_ARRAY(directory, directories, ELEMENTSOF(directories))
@@ -41,61 +56,103 @@ static int lock_runtime_directory(void) {
     return TAKE_FD(fd);
 }
 
-static time_t read_handover(void) {
-    _cleanup_(buffer_done) Buffer text = {};
-    time_t t = 0;
-
-    if (read_file_at(AT_FDCWD, HANDOVER_FILE, sizeof(TimeText), &text) < 0)
-        return 0;
-    text.data[strcspn(text.data, "\n")] = '\0';
-    if (parse_utc(text.data, &t) < 0)
-        log_warning("%s holds no time, and is ignored.", HANDOVER_FILE);
-    return t;
+static void peek(const char *name, Ledger *ret) {
+    (void)ledger_peek(/* root= */ NULL, name, ret);
 }
 
-static int run_pass(bool start_all) {
-    _cleanup_(pass_done) Pass pass = {};
+static int tidy_disk(const void *pass) {
+    job_list_save(pass);
+    job_files_forget(pass);
+    return 0;
+}
 
-    int r = manager_connect(&pass.manager);
+static int decide_and_store(Pass *pass) {
+    Situation *found = &pass->found;
+
+    int r = markers_load(&found->markers);
+    if (r >= 0)
+        r = store_find_old_jobs(found);
     if (r < 0)
         return r;
 
-    pass.began = moment_now();
-    /* An edit may cause a pass just before crontimer.service's own. Whichever is first does the work of a start. */
-    pass.booting = access(BOOT_MARKER, F_OK) >= 0;
-    pass.handover = read_handover();
-    pass.start_all = start_all || pass.booting || pass.handover != 0;
-    pass.host = host_new(/* root= */ NULL, dialect_default(), pass.began.realtime / USEC_PER_SEC);
+    job_list_find_old_jobs(found);
+    pass->changes = changes_decide(found);
+    pass->n_changes = pass->host->n_jobs;
+    return store_update(pass);
+}
 
-    /* One failure must not keep the other jobs from being scheduled. */
-    int result = host_load(pass.host);
-    pass.incomplete = result < 0;
-    pass_report_errors(&pass);
+static void tell_systemd(Pass *pass) {
+    Moment now = moment_now();
 
-    r = pass_update_state(&pass);
-    if (!pass.changes)
-        return r;
-    result = MIN(result, r);
+    pass->clock_step = step_unnoted(now);
+    units_update(pass);
+    job_files_rename_on_disk(pass);
+    kicks_send(pass);
+    /* Unless PID 1 went away meanwhile, each job has been shown the step, or has a note of its own. */
+    if (manager_is_connected(pass->manager))
+        step_note(now);
+}
 
-    int (*const steps[])(Pass *) = {pass_update_units, pass_kick_jobs, pass_watch_links};
-    FOREACH_ARRAY(step, steps, ELEMENTSOF(steps)) {
-        r = (*step)(&pass);
-        result = MIN(result, r);
+typedef enum Outcome {
+    OUTCOME_DONE,
+    OUTCOME_FAILED,
+    OUTCOME_DISCONNECTED,
+    OUTCOME_FILES_LATE, /* done for all other files */
+} Outcome;
+
+static Outcome run_pass(const Snapshot *snapshot, Moment began, bool hurried) {
+    _cleanup_(host_freep) Host *host = host_new(/* root= */ NULL, dialect_default(), began.realtime / USEC_PER_SEC);
+    _cleanup_(pass_done) Pass pass = {.found = {began, host, snapshot, .peek = peek}, .host = host};
+
+    host->hurried = hurried;
+    pass_check(&pass, host_load_snapshot(host, snapshot));
+    pass_check(&pass, snapshot_save(snapshot));
+    report_bad_lines(host);
+    if (decide_and_store(&pass) < 0)
+        return OUTCOME_FAILED;
+    applied_note(snapshot);
+
+    if (manager_connect(&pass.manager) < 0)
+        return OUTCOME_DISCONNECTED;
+    tell_systemd(&pass);
+
+    ledger_save_unsaved();
+    int r = disk_write(tidy_disk, &pass, /* fd= */ -1);
+    pass.look_again |= r == -EBUSY || r == -ETIMEDOUT;
+    watch_update(&pass);
+
+    if (!manager_is_connected(pass.manager))
+        return OUTCOME_DISCONNECTED;
+    if (hurried && snapshot_saw(snapshot, COPY_LATE))
+        return OUTCOME_FILES_LATE;
+    return pass.result < 0 ? OUTCOME_FAILED : OUTCOME_DONE;
+}
+
+/* A file that does not answer must hold up no edit. So it gets its full time only after a pass for all the others. */
+static Outcome run_passes(bool hurried) {
+    for (int tries = 0;;) {
+        Moment began = moment_now();
+        _cleanup_(snapshot_done) Snapshot snapshot = snapshot_take(
+            /* root= */ NULL, dialect_default(), SNAPSHOT_TO_SCHEDULE, hurried ? HURRIED_PATIENCE : SNAPSHOT_PATIENCE);
+
+        /* A newer edit asks us to stop and run again. Once a pass has begun, it is quicker to finish it. */
+        (void)signal(SIGTERM, SIG_IGN);
+        Outcome outcome = run_pass(&snapshot, began, hurried);
+
+        if (outcome == OUTCOME_FILES_LATE) {
+            hurried = false;
+            (void)signal(SIGTERM, SIG_DFL);
+        } else if (outcome == OUTCOME_DISCONNECTED && ++tries < CONNECTION_TRIES)
+            sleep_usec(USEC_PER_SEC);
+        else
+            return outcome;
     }
-    pass_forget_old_state(&pass);
-    if (!pass.incomplete)
-        pass_take_census(&pass);
-
-    if (pass.booting)
-        (void)unlink(BOOT_MARKER);
-    if (pass.handover != 0)
-        (void)unlink(HANDOVER_FILE);
-    return result;
 }
 
 static int run(bool start) {
-    /* First of all, since a path unit starts us for as long as it is there. */
+    /* First of all, since a path unit starts us for as long as these are there. */
     (void)unlink(GENERATOR_DIR "/" RELOADED_FLAG);
+    (void)unlink(APPLY_WANTED_FLAG);
 
     const char *obstacle = geteuid() != 0     ? "Only root can apply crontabs. crontab(1) needs no further step."
                            : sd_booted() <= 0 ? "systemd is not running here."
@@ -109,45 +166,42 @@ static int run(bool start) {
         return EXIT_SUCCESS;
     }
 
-    /* A newer edit asks us to stop and run again. We finish first, so that no timer is left stopped. */
+    /* An edit that comes before the snapshot is taken must not end us, or a stream of them would let none through. */
     (void)signal(SIGTERM, SIG_IGN);
     (void)signal(SIGINT, SIG_IGN);
     (void)umask(0022);
+    /* crontimer.service must not fail. So unless we get through, the service that is tried again does the work. */
+    if (start)
+        apply_request();
 
     _cleanup_close_ int lock = lock_runtime_directory();
-    if (lock < 0)
+    if (lock < 0 || (start && markers_ask_start_all() < 0) || run_passes(/* hurried= */ !start) != OUTCOME_DONE)
         return EXIT_FAILURE;
 
-    bool unfinished = lseek(lock, 0, SEEK_END) > 0;
-    (void)!ftruncate(lock, 1);
-    int r = run_pass(start || unfinished);
-    /* PID 1 drops its connections when it re-executes. */
-    if (r == -ECONNRESET || r == -ENOTCONN || r == -ECONNREFUSED || r == -EPIPE) {
-        sleep_usec(USEC_PER_SEC);
-        r = run_pass(/* start_all= */ true);
+    if (start) {
+        (void)unlink(APPLY_WANTED_FLAG);
+        watch_poll();
     }
-    if (r < 0) {
-        /* crontimer.service must not fail, so this hands the work to the service that is tried again. */
-        if (start)
-            (void)mknod(GENERATOR_DIR "/" RELOADED_FLAG, S_IFREG | 0644, 0);
-        return EXIT_FAILURE;
-    }
-    (void)!ftruncate(lock, 0);
     return EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv) {
-    static const char usage[] = "Usage: crontimer-apply [--start]\nsystemd runs this, and so does: crontimer apply";
+    static const char usage[] =
+        "Usage: crontimer-apply [--start|--poll]\nsystemd runs this, and so does: crontimer apply";
 
     if (argc == 2 && word_in(argv[1], "-h --help --version")) {
         (void)puts(streq(argv[1], "--version") ? "crontimer-apply " PROJECT_VERSION : usage);
         return EXIT_SUCCESS;
     }
-    if (argc > 2 || (argc == 2 && !streq(argv[1], "--start"))) {
+    if (argc > 2 || (argc == 2 && !word_in(argv[1], "--start --poll"))) {
         (void)fprintf(stderr, "%s\n", usage);
         return 2;
     }
 
     log_to_journal_if_stderr_leads_there();
+    if (argc == 2 && streq(argv[1], "--poll")) {
+        watch_poll();
+        return EXIT_SUCCESS;
+    }
     return run(/* start= */ argc == 2);
 }

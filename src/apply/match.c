@@ -15,6 +15,7 @@ typedef enum Part {
     PART_DETAILS = 1 << 4, /* the input and the variables */
     PART_SLUG = 1 << 5,
     PART_LINE = 1 << 6,
+    IN_ANY_FILE = 1 << 7, /* of the same kind */
 } Part;
 
 typedef struct Likeness {
@@ -27,6 +28,7 @@ static const Likeness likenesses[] = {
     {PART_LABEL | PART_COMMAND | PART_SCHEDULE | PART_DETAILS, false},
     {PART_LABEL | PART_COMMAND | PART_SCHEDULE, false},
     {PART_NAME, false},
+    {PART_LABEL | PART_COMMAND | PART_SCHEDULE | PART_DETAILS | IN_ANY_FILE, false},
     {PART_COMMAND | PART_SCHEDULE, false},
     {PART_COMMAND, false},
     {PART_SCHEDULE | PART_SLUG | PART_LINE, false},
@@ -47,7 +49,7 @@ typedef struct Candidate {
 static char *key_of(const Job *job, Part parts) {
     Buffer key = {};
 
-    buffer_puts(&key, job->source.path);
+    buffer_puts(&key, parts & IN_ANY_FILE ? format_to_string(job->source.format) : job->source.path);
     buffer_putc(&key, '\n');
     buffer_puts(&key, parts == PART_NAME ? job->name : job->user);
 

@@ -5,5 +5,6 @@
 
 #include "state/store.h"
 
-/* Returns one entry for each of `jobs`: one of `stored`, or NULL for a new job. Jobs match only within a file. */
+/* Returns one entry for each of `jobs`: one of `stored`, or NULL for a new job. Only a line that is the same in all
+ * else matches in another file. */
 StoredJob **match_jobs(Job *const *jobs, size_t n_jobs, StoredJob *const *stored, size_t n_stored);

@@ -1,12 +1,15 @@
 apply_sources = files(
+  'changes.c',
   'job-files.c',
   'job-list.c',
   'kicks.c',
-  'links.c',
   'match.c',
+  'pending.c',
+  'redraw.c',
   'report.c',
-  'state.c',
+  'store-update.c',
   'units.c',
+  'watch.c',
 )
 apply_library = static_library('apply', apply_sources, dependencies: shared)
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "apply/pass.h"
+#include "apply/report.h"
 #include "base/alloc.h"
 #include "base/digest.h"
 #include "base/fs.h"
@@ -42,7 +42,7 @@ static void report_crontab(const Crontab *crontab, const Map *known, Buffer *cur
     }
 }
 
-void pass_report_errors(const Pass *pass) {
+void report_bad_lines(const Host *host) {
     _cleanup_(buffer_done) Buffer before = {}, current = {};
     _cleanup_close_ int directory = open_directory(RUNTIME_DIR, 0755);
     _cleanup_(map_done) Map known = {};
@@ -51,7 +51,7 @@ void pass_report_errors(const Pass *pass) {
     for (char *rest = before.data, *digest; (digest = strsep(&rest, "\n"));)
         *map_slot(&known, digest) = digest;
 
-    FOREACH_ARRAY(crontab, pass->host->crontabs, pass->host->n_crontabs)
+    FOREACH_ARRAY(crontab, host->crontabs, host->n_crontabs)
         report_crontab(*crontab, &known, &current);
     if (before.size > 0 || current.size > 0)
         (void)replace_file_at(directory, REPORTED_NAME, &current, 0600, /* durable= */ false);

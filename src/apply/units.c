@@ -1,12 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* PID 1 reads a unit from disk when first asked, and forgets an inactive one that nothing refers to. So stopping a
- * timer, replacing its files and starting it again does for one job what a reload does for all. */
-
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "apply/pass.h"
+#include "apply/units.h"
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
@@ -34,7 +31,8 @@ typedef struct Swap {
     Change *change;
     Buffer text[N_KINDS]; /* empty for no file */
     bool existed[N_KINDS], differs[N_KINDS];
-    bool start;
+    bool restart; /* the timer, if it is running */
+    bool started;
 } Swap;
 
 typedef struct Update {
@@ -45,7 +43,6 @@ typedef struct Update {
     char **obsolete; /* names */
     size_t n_obsolete;
     bool names_changed;
-    int result;
 } Update;
 
 static void swap_done(Swap *swap) {
@@ -63,13 +60,23 @@ static void update_done(Update *update) {
     closep(&update->directory);
 }
 
-static void note(Update *update, int r) {
-    if (r < 0 && r != MANAGER_MASKED)
-        update->result = r;
+/* PID 1 looks for a timer's next time after its last firing, or else its start. If the clock is set back behind that
+ * while the service runs, or before any firing, the timer sleeps until the clock has made up the step. */
+static bool timer_is_ahead(Pass *pass, const Job *job) {
+    usec_t base = 0;
+
+    if (pass->clock_step == 0 || job->schedule.class == SCHEDULE_AFTER_RUN ||
+        !manager_is_loaded(pass->manager, job->name, ".timer"))
+        return false;
+
+    int r = manager_get_number(pass->manager, job->name, ".timer", TIMER_INTERFACE, "LastTriggerUSec", &base);
+    if (r >= 0 && base == 0)
+        r = manager_get_number(pass->manager, job->name, ".timer", UNIT_INTERFACE, "InactiveExitTimestamp", &base);
+    return pass_check(pass, r) && base > moment_now().realtime;
 }
 
 static void plan_swap(Update *update, Change *change) {
-    const Pass *pass = update->pass;
+    Pass *pass = update->pass;
     const char *name = change->job->name;
     Swap swap = {.change = change};
 
@@ -86,10 +93,14 @@ static void plan_swap(Update *update, Change *change) {
     }
 
     /* A reload may have written the files already, but it starts no timer. */
-    bool is_new = !change->before || change_is_rename(change) || change->before->job.schedule.class == SCHEDULE_BOOT;
-    swap.start = has_timer && (is_new || pass->start_all);
+    swap.restart = swap.differs[KIND_SERVICE] || swap.differs[KIND_TIMER] || (change->rearmed && !change->pending.due);
+    if (!swap.restart && has_timer && timer_is_ahead(pass, change->job)) {
+        swap.restart = true;
+        if (!change->pending.due)
+            change->pending.since = pass->host->now;
+    }
 
-    if (swap.start || swap.differs[KIND_SERVICE] || swap.differs[KIND_TIMER])
+    if (swap.restart || change->pending.due)
         ARRAY_APPEND(update->swaps, update->n_swaps, swap);
     else
         swap_done(&swap);
@@ -108,15 +119,16 @@ static void plan_removals(Update *update) {
     _cleanup_(strv_freep) char **files = NULL;
     _cleanup_(map_done) Map seen = {};
 
-    FOREACH_ARRAY(stored, pass->removed, pass->n_removed)
-        add_obsolete(update, &seen, (*stored)->job.name);
-    FOREACH_ARRAY(change, pass->changes, pass->n_changes)
-        if (change_is_rename(change))
-            add_obsolete(update, &seen, change->before->job.name);
+    FOREACH_ARRAY(old, pass->found.old, pass->found.n_old)
+        if (old->fate == FATE_LINGERING)
+            *map_slot(&seen, old->stored->job.name) = update;
+        else if (old->was == WAS_SCHEDULED ||
+                 (old->was == WAS_AWAY && old->stored->job.schedule.class == SCHEDULE_AFTER_RUN))
+            add_obsolete(update, &seen, old->stored->job.name);
 
-    int r = pass->incomplete ? 0 : list_directory(GENERATOR_DIR, &files);
+    int r = list_directory(GENERATOR_DIR, &files);
     if (r < 0)
-        note(update, log_errno(r, "Cannot read %s", GENERATOR_DIR));
+        pass_check(update->pass, log_errno(r, "Cannot read %s", GENERATOR_DIR));
     STRV_FOREACH(file, files) {
         const char *suffix = endswith(*file, suffixes[KIND_SERVICE]);
         _cleanup_free_ char *name = suffix ? xstrndup(*file, (size_t)(suffix - *file)) : NULL;
@@ -135,31 +147,34 @@ static void stop_timers(Update *update) {
     FOREACH_ARRAY(name, update->obsolete, n) {
         int r = manager_is_loaded(manager, *name, ".timer") ? manager_stop(manager, *name, ".timer") : 0;
 
-        note(update, r);
         /* The files of a timer that is not stopped stay, so that the next pass finds it. */
-        if (r < 0 && r != MANAGER_MASKED)
+        if (r != MANAGER_MASKED && !pass_check(update->pass, r))
             free(*name);
         else
             update->obsolete[update->n_obsolete++] = *name;
     }
 
     FOREACH_ARRAY(swap, update->swaps, update->n_swaps) {
-        const char *name = swap->change->job->name;
+        Change *change = swap->change;
+        const char *name = change->job->name;
         _cleanup_free_ char *state = NULL;
 
-        if (!(swap->differs[KIND_SERVICE] || swap->differs[KIND_TIMER]) || !manager_is_loaded(manager, name, ".timer"))
+        if (!swap->restart || !manager_is_loaded(manager, name, ".timer"))
             continue;
 
         /* A timer that the admin has stopped stays so. */
-        note(update, manager_get_active_state(manager, name, ".timer", &state));
+        pass_check(update->pass, manager_get_active_state(manager, name, ".timer", &state));
         if (streq_ptr(state, "inactive"))
             continue;
-        swap->start = swap->text[KIND_TIMER].data;
-        note(update, manager_stop(manager, name, ".timer"));
+        if (swap->text[KIND_TIMER].data && !TAKE_VALUE(change->pending.due, true))
+            pass_check(update->pass, pending_note(name, &change->pending));
+
+        int r = manager_stop(manager, name, ".timer");
+        pass_check(update->pass, r == MANAGER_MASKED ? 0 : r);
         if (streq_ptr(state, "failed"))
             manager_reset_failed(manager, name, ".timer");
     }
-    note(update, manager_wait(manager));
+    pass_check(update->pass, manager_wait_for(manager, JOB_PATIENCE));
 }
 
 static void put_file(Update *update, const char *name, Kind kind, const Buffer *text) {
@@ -167,13 +182,13 @@ static void put_file(Update *update, const char *name, Kind kind, const Buffer *
     int r = 0;
 
     if (text && text->data)
-        r = replace_file_at(update->directory, file, text, 0644, /* durable= */ false);
+        r = rewrite_file_at(update->directory, file, text, 0644);
     else if (unlinkat(update->directory, file, 0) < 0 && errno != ENOENT)
         r = -errno;
 
     /* A reload has replaced the directory. It wrote the files itself, and has us run again. */
     if (r < 0 && r != -ENOENT)
-        note(update, log_errno(r, "Cannot update %s/%s", GENERATOR_DIR, file));
+        pass_check(update->pass, log_errno(r, "Cannot update %s/%s", GENERATOR_DIR, file));
 }
 
 static void write_files(Update *update) {
@@ -197,7 +212,7 @@ static void write_files(Update *update) {
 
         (void)clock_gettime(CLOCK_REALTIME, &times[1]);
         if (utimensat(AT_FDCWD, WATCHED_UNIT_DIR, times, 0) < 0)
-            note(update, log_errno(errno, "Cannot touch %s", WATCHED_UNIT_DIR));
+            pass_check(update->pass, log_errno(errno, "Cannot touch %s", WATCHED_UNIT_DIR));
     }
 }
 
@@ -224,21 +239,31 @@ static void start_timers(Update *update) {
         if (change->before && change->rearmed)
             manager_signal_main(manager, change->job->name, REQUEST_SIGNAL);
 
-        if (swap->start) {
-            int r = manager_start(manager, change->job->name, ".timer");
+        if (!change->pending.due || !change->stored || !swap->text[KIND_TIMER].data)
+            continue;
 
-            change->timer_started = r >= 0;
-            note(update, r);
-        }
+        int r = manager_start(manager, change->job->name, ".timer");
+        if (r == MANAGER_MASKED) {
+            change->pending.due = false;
+            pending_clear(change->job->name);
+        } else
+            swap->started = pass_check(update->pass, r);
     }
-    note(update, manager_wait(manager));
+    pass_check(update->pass, manager_wait_for(manager, JOB_PATIENCE));
+
+    FOREACH_ARRAY(swap, update->swaps, update->n_swaps)
+        swap->change->timer_ready =
+            !swap->text[KIND_TIMER].data ||
+            (swap->started && manager_job_succeeded(manager, swap->change->job->name, ".timer"));
 }
 
-int pass_update_units(Pass *pass) {
+void units_update(Pass *pass) {
     _cleanup_(update_done) Update update = {.pass = pass, .directory = open_directory(GENERATOR_DIR, 0755)};
 
-    if (update.directory < 0)
-        return log_errno(update.directory, "Cannot open %s", GENERATOR_DIR);
+    if (update.directory < 0) {
+        pass_check(pass, log_errno(update.directory, "Cannot open %s", GENERATOR_DIR));
+        return;
+    }
 
     FOREACH_ARRAY(change, pass->changes, pass->n_changes)
         plan_swap(&update, change);
@@ -248,8 +273,7 @@ int pass_update_units(Pass *pass) {
     write_files(&update);
     if (needs_reload(&update)) {
         log_info("Reloading systemd, since it holds on to a unit that has changed.");
-        note(&update, manager_reload(pass->manager));
+        pass_check(pass, manager_reload(pass->manager));
     }
     start_timers(&update);
-    return update.result;
 }

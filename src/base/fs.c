@@ -79,6 +79,36 @@ int replace_file_at(int dir_fd, const char *name, const Buffer *content, mode_t 
     return durable && fsync(dir_fd) < 0 ? -errno : 0;
 }
 
+int rewrite_file_at(int dir_fd, const char *name, const Buffer *content, mode_t mode) {
+    int r = replace_file_at(dir_fd, name, content, mode, /* durable= */ false);
+    if (r != -ENOSPC)
+        return r;
+
+    _cleanup_close_ int fd = openat(dir_fd, name, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+    if (fd < 0 || fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)content->size) < 0)
+        return r;
+    r = write_all(fd, content->data, content->size);
+    return r >= 0 && ftruncate(fd, (off_t)content->size) < 0 ? -errno : r;
+}
+
+int note_read(const char *path, Note *ret) {
+    *ret = (Note){};
+    return readlink(path, ret->text, sizeof ret->text - 1) < 0 ? -errno : 0;
+}
+
+int note_write(const char *path, const char *text) {
+    Note present;
+
+    if (note_read(path, &present) == -ENOENT)
+        return symlink(text, path) < 0 ? -errno : 0;
+    if (streq(present.text, text))
+        return 0;
+
+    _cleanup_free_ char *temporary = xasprintf("%.*s.#note", (int)(path_filename(path) - path), path);
+    (void)unlink(temporary);
+    return symlink(text, temporary) < 0 || rename(temporary, path) < 0 ? -errno : 0;
+}
+
 int open_directory(const char *path, mode_t mode) {
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
@@ -110,6 +140,13 @@ int list_directory(const char *path, char ***ret) {
     }
     *ret = names;
     return 0;
+}
+
+ShortPath path_in(const char *directory, const char *name) {
+    ShortPath path;
+
+    (void)snprintf(path.text, sizeof path.text, "%s/%s", directory, name);
+    return path;
 }
 
 char *path_below(const char *root, const char *path) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -23,14 +24,36 @@ int read_all(int fd, size_t limit, Buffer *out);
 int read_file_at(int dir_fd, const char *path, size_t limit, Buffer *out);
 int write_all(int fd, const void *data, size_t size);
 
+static inline bool contents_equal(const Buffer *a, const Buffer *b) {
+    return a->size == b->size && (a->size == 0 || memcmp(a->data, b->data, a->size) == 0);
+}
+
 /* Readers see the old content or the new. With `durable`, so does the next boot. */
 int replace_file_at(int dir_fd, const char *name, const Buffer *content, mode_t mode, bool durable);
+
+/* Likewise, but where there is no room for a second copy it writes in place, and a reader may see a mix. */
+int rewrite_file_at(int dir_fd, const char *name, const Buffer *content, mode_t mode);
+
+/* A short text that is kept as the target of a link. That is made in one step, and needs no space on a tmpfs. */
+typedef struct Note {
+    char text[NAME_MAX + 1];
+} Note;
+
+int note_read(const char *path, Note *ret);
+int note_write(const char *path, const char *text);
 
 /* Makes the directory if it is missing, though not its parents. Returns a descriptor. */
 int open_directory(const char *path, mode_t mode);
 
 /* The sorted names in a directory, but for those that start with a dot. A missing directory is empty. */
 int list_directory(const char *path, char ***ret);
+
+/* For a name in one of our own directories. It allocates nothing, and so cannot end the process. */
+typedef struct ShortPath {
+    char text[2 * (NAME_MAX + 1)];
+} ShortPath;
+
+ShortPath path_in(const char *directory, const char *name);
 
 /* `path` is absolute. `root` may be NULL. */
 char *path_below(const char *root, const char *path);

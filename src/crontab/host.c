@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/paths.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "crontab/host.h"
@@ -16,10 +17,12 @@
 
 typedef struct Loader {
     Host *host;
+    const Snapshot *snapshot;
     uid_t admin;
     char **inherited;
     Crontab **loaded; /* not yet added */
     size_t n_loaded;
+    bool covers_unknown;
     int error;
 } Loader;
 
@@ -47,7 +50,7 @@ void host_free(Host *host) {
     map_done(&host->crontabs_by_path);
     free(host->jobs);
     map_done(&host->jobs_by_name);
-    strv_free(host->links);
+    strv_free(host->unread);
     free(host);
 }
 
@@ -60,14 +63,18 @@ ParseContext host_parse_context(const Host *host, const char *path, Format forma
     };
 }
 
-void host_add(Host *host, Crontab *crontab) {
+static void add(Host *host, Crontab *crontab, const Map *holders) {
     ARRAY_APPEND(host->crontabs, host->n_crontabs, crontab);
     *map_slot(&host->crontabs_by_path, crontab->source.path) = crontab;
-    names_assign(crontab, &host->jobs_by_name);
-    FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs) {
-        stamp_load(job, host->root, host->now);
+    names_assign_unheld(crontab, &host->jobs_by_name, holders);
+    FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
         ARRAY_APPEND(host->jobs, host->n_jobs, job);
-    }
+}
+
+void host_add(Host *host, Crontab *crontab) {
+    add(host, crontab, &(Map){});
+    FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
+        stamp_load(job, host->root, host->now);
 }
 
 static void refuse(Loader *loader, const Source *source, Refusal refusal, const char *hint) {
@@ -83,47 +90,51 @@ static void refuse(Loader *loader, const Source *source, Refusal refusal, const 
     ARRAY_APPEND(loader->loaded, loader->n_loaded, crontab);
 }
 
-static void note_failure(Loader *loader, const char *path, int error) {
-    if (abs(error) == EACCES && geteuid() != 0)
+/* Reports what kept the file from being read this time. Returns NULL if no text of it is known. */
+static const FileCopy *take(Loader *loader, const char *path) {
+    const SnapshotFile *file = snapshot_get(loader->snapshot, path);
+    _cleanup_free_ char *full = path_below(loader->host->root, path);
+    bool known = copy_state_is_known(file->copy.facts.state);
+    const char *meanwhile = known ? "; its last text still counts" : "";
+
+    if (file->seen.state == COPY_FAILED && file->seen.error == EACCES && geteuid() != 0) {
         loader->host->partly_hidden = true;
-    else if (abs(error) != ENOENT && abs(error) != ENOTDIR)
-        loader->error = log_errno(error, "Cannot read %s", path);
+        return NULL;
+    }
+
+    if (file->seen.state == COPY_FAILED)
+        loader->error = log_failure(EIO, "Cannot read %s: %s%s", full, strerror(file->seen.error), meanwhile);
+    else if (file->seen.state == COPY_LATE && !loader->host->hurried)
+        loader->error = log_failure(EIO, "Cannot read %s: its file system does not answer%s", full, meanwhile);
+    else if (file->seen.state == COPY_UNFINISHED)
+        log_info("%s waits until it has been written to its end%s.", full, meanwhile);
+
+    if (!known)
+        strv_consume(&loader->host->unread, xstrdup(path));
+    return known ? &file->copy : NULL;
 }
 
 static void load_file(Loader *loader, const char *path, Format format, bool public_directory) {
-    Host *host = loader->host;
-    ParseContext context = host_parse_context(host, path, format, format == FORMAT_USER ? path_filename(path) : NULL);
-    _cleanup_free_ char *full = path_below(host->root, path);
-    _cleanup_close_ int fd = -1;
-    struct stat entry, file;
+    ParseContext context =
+        host_parse_context(loader->host, path, format, format == FORMAT_USER ? path_filename(path) : NULL);
+    const FileCopy *copy = take(loader, path);
 
-    if (lstat(full, &entry) < 0) {
-        note_failure(loader, full, errno);
+    if (!copy) {
+        /* It may well be what runs the periodic directories. */
+        loader->covers_unknown |= word_in(path, SYSTEM_CRONTAB " " ANACRONTAB);
         return;
     }
 
-    file = entry;
-    if (S_ISLNK(entry.st_mode)) {
-        strv_consume(&host->links, xstrdup(path));
-        if (stat(full, &file) < 0) {
-            if (errno == ENOENT || errno == ENOTDIR || errno == ELOOP)
-                refuse(loader, &context.source,
-                       (Refusal){"the link leads nowhere", "Remove it, or restore its target."}, /* hint= */ NULL);
-            else
-                note_failure(loader, full, errno);
-            return;
-        }
+    const FileFacts *facts = &copy->facts;
+    if (facts->state == COPY_ABSENT) {
+        if (S_ISLNK(facts->entry_mode))
+            refuse(loader, &context.source, (Refusal){"the link leads nowhere", "Remove it, or restore its target."},
+                   /* hint= */ NULL);
+        return;
     }
 
-    /* Opening anything else could block, or set a device going. What counts is the file that was opened. */
-    if (S_ISREG(file.st_mode)) {
-        fd = open(full, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | (S_ISLNK(entry.st_mode) ? 0 : O_NOFOLLOW));
-        if (fd < 0 || fstat(fd, &file) < 0) {
-            note_failure(loader, full, errno);
-            return;
-        }
-    }
-
+    struct stat entry = {.st_mode = facts->entry_mode, .st_uid = facts->entry_owner};
+    struct stat file = {.st_mode = facts->mode, .st_uid = facts->owner, .st_nlink = facts->n_links};
     Refusal refusal = trust_file(&entry, &file, &context.source, loader->admin);
     if (refusal.cause) {
         refuse(loader, &context.source, refusal, S_ISDIR(file.st_mode) ? "ignored-file" : NULL);
@@ -134,42 +145,38 @@ static void load_file(Loader *loader, const char *path, Format format, bool publ
     /* Others may have no way to a link's target. */
     context.source.public = public_directory && (file.st_mode & S_IROTH) && !S_ISLNK(entry.st_mode);
     context.inherited = loader->inherited;
-
-    Crontab *crontab;
-    int r = crontab_parse_fd(fd, &context, &crontab);
-    if (r < 0)
-        note_failure(loader, full, r);
-    else
-        ARRAY_APPEND(loader->loaded, loader->n_loaded, crontab);
+    ARRAY_APPEND(
+        loader->loaded, loader->n_loaded,
+        crontab_parse(copy->content.data, facts->state == COPY_TOO_LARGE ? SIZE_MAX : copy->content.size, &context));
 }
 
 static void load_directory(Loader *loader, const char *directory, Format format) {
-    _cleanup_free_ char *full = path_below(loader->host->root, directory);
-    _cleanup_(strv_freep) char **names = NULL;
-    struct stat st;
+    const FileCopy *copy = take(loader, directory);
 
-    int r = list_directory(full, &names);
-    if (r < 0) {
-        note_failure(loader, full, r);
+    if (!copy)
         return;
-    }
 
-    if (stat(full, &st) < 0) {
-        note_failure(loader, full, errno);
-        return;
-    }
-
-    bool public = format == FORMAT_SYSTEM && (st.st_mode & S_IXOTH);
-    STRV_FOREACH(name, names) {
-        _cleanup_free_ char *path = xasprintf("%s/%s", directory, *name);
-        Refusal refusal = trust_name(*name, format, loader->host->dialect);
+    bool public = format == FORMAT_SYSTEM && (copy->facts.mode & S_IXOTH);
+    COPY_FOREACH_NAME(name, copy) {
+        _cleanup_free_ char *path = xasprintf("%s/%s", directory, name);
+        Refusal refusal = trust_name(name, format, loader->host->dialect);
 
         if (!refusal.cause)
             load_file(loader, path, format, public);
-        else if (!name_is_leftover(*name))
+        else if (!name_is_leftover(name))
             refuse(loader, &(Source){.path = path, .format = format, .dialect = loader->host->dialect}, refusal,
                    "ignored-file");
     }
+}
+
+static bool holds_scripts(Loader *loader, const char *directory) {
+    const FileCopy *copy = take(loader, directory);
+
+    if (copy)
+        COPY_FOREACH_NAME(name, copy)
+    if (!streq(name, "0anacron"))
+        return true;
+    return false;
 }
 
 /* systemd-cron's way to set a variable for all crontabs. */
@@ -187,9 +194,12 @@ static char **variables_to_inherit(const Crontab *crontab) {
 /* Root's own crontab may run a directory too. The new jobs go before the spool's, so no user can take their names. */
 static void cover_directories(Loader *loader, size_t n_system) {
     ParseContext context = host_parse_context(loader->host, PERIODIC_SOURCE, FORMAT_SYSTEM, /* user= */ NULL);
+    bool filled[ELEMENTSOF(periodic_directories)];
 
+    for (size_t i = 0; i < ELEMENTSOF(filled); i++)
+        filled[i] = holds_scripts(loader, periodic_directories[i].path);
     context.inherited = loader->inherited;
-    Crontab *rest = periodic_cover_rest(loader->loaded, loader->n_loaded, loader->host->root, &context);
+    Crontab *rest = periodic_cover_rest(loader->loaded, loader->n_loaded, filled, &context);
     if (!rest)
         return;
 
@@ -200,10 +210,24 @@ static void cover_directories(Loader *loader, size_t n_system) {
 }
 
 static void add_loaded(Loader *loader) {
-    FOREACH_ARRAY(crontab, loader->loaded, loader->n_loaded)
-        host_add(loader->host, *crontab);
+    Host *host = loader->host;
+    _cleanup_free_ char *text = xstrdup(snapshot_get(loader->snapshot, NAME_HOLDERS_FILE)->copy.content.data ?: "");
+    _cleanup_(map_done) Map holders = {};
+
+    FOREACH_ARRAY(crontab, loader->loaded, loader->n_loaded) {
+        if ((*crontab)->source.format == FORMAT_USER && !holders.root)
+            holders = names_parse_holders(text);
+        add(host, *crontab, &holders);
+    }
     free(TAKE_PTR(loader->loaded));
-    loader->n_loaded = 0;
+
+    FOREACH_ARRAY(job, host->jobs, host->n_jobs)
+        if ((*job)->schedule.class == SCHEDULE_PERIODIC) {
+            const SnapshotFile *stamp = snapshot_get(loader->snapshot, path_in(STAMP_DIR, (*job)->label).text);
+
+            host->clock_in_doubt |= stamp_apply(*job, stamp ? stamp->copy.content.data : NULL, host->now,
+                                                host->root ? NEVER : monotonic_now());
+        }
 }
 
 static int load_system_crontab(Loader *loader) {
@@ -221,7 +245,9 @@ static int load_system_crontab(Loader *loader) {
 }
 
 char **host_inherited_variables(Host *host) {
-    Loader loader = {.host = host};
+    _cleanup_(snapshot_done) Snapshot snapshot =
+        snapshot_take(host->root, host->dialect, SNAPSHOT_SYSTEM_CRONTAB, SNAPSHOT_PATIENCE);
+    Loader loader = {.host = host, .snapshot = &snapshot};
 
     (void)load_system_crontab(&loader);
     FOREACH_ARRAY(crontab, loader.loaded, loader.n_loaded)
@@ -231,8 +257,15 @@ char **host_inherited_variables(Host *host) {
 }
 
 int host_load(Host *host) {
+    _cleanup_(snapshot_done) Snapshot snapshot =
+        snapshot_take(host->root, host->dialect, SNAPSHOT_TO_SHOW, SNAPSHOT_PATIENCE);
+
+    return host_load_snapshot(host, &snapshot);
+}
+
+int host_load_snapshot(Host *host, const Snapshot *snapshot) {
     _cleanup_free_ char *anacron = path_below(host->root, "/usr/sbin/anacron");
-    Loader loader = {.host = host};
+    Loader loader = {.host = host, .snapshot = snapshot};
 
     int r = load_system_crontab(&loader);
     if (r < 0)
@@ -249,7 +282,7 @@ int host_load(Host *host) {
 
     size_t n_system = loader.n_loaded;
     load_directory(&loader, dialect_spool_directory(host->dialect), FORMAT_USER);
-    if (as_anacron)
+    if (as_anacron && !loader.covers_unknown)
         cover_directories(&loader, n_system);
 
     add_loaded(&loader);

@@ -71,7 +71,14 @@ static char *hashed_name(const char *stem, const char *path, const char *key, un
     return text_join(stem, "-", hash, NULL);
 }
 
-static char *choose_name(const Job *job, const Candidate *candidate, const char *origin, Map *repeats, Map *taken) {
+static bool is_free(const char *name, const Job *job, const Map *taken, const Map *holders) {
+    const char *holder = job->source.format == FORMAT_USER ? map_get(holders, name) : NULL;
+
+    return !map_get(taken, name) && (!holder || streq(holder, job->source.path));
+}
+
+static char *choose_name(const Job *job, const Candidate *candidate, const char *origin, Map *repeats, const Map *taken,
+                         const Map *holders) {
     _cleanup_free_ char *slug = NULL;
     const char *label = candidate->keys[IDENTITY_LABEL];
 
@@ -81,7 +88,7 @@ static char *choose_name(const Job *job, const Candidate *candidate, const char 
     }
 
     _cleanup_free_ char *stem = text_join(JOB_NAME_PREFIX, origin, "-", label ?: slug, NULL);
-    if (label && !candidate->shared[IDENTITY_LABEL] && !map_get(taken, stem))
+    if (label && !candidate->shared[IDENTITY_LABEL] && is_free(stem, job, taken, holders))
         return TAKE_PTR(stem);
 
     /* Lines that are all alike go by their order. The count is kept, so that many of them cost no more each. */
@@ -90,12 +97,27 @@ static char *choose_name(const Job *job, const Candidate *candidate, const char 
     for (;;) {
         _cleanup_free_ char *name = hashed_name(stem, job->source.path, key, (unsigned)(*attempt)++);
 
-        if (!map_get(taken, name))
+        if (is_free(name, job, taken, holders))
             return TAKE_PTR(name);
     }
 }
 
+Map names_parse_holders(char *text) {
+    Map holders = {};
+
+    for (char *line; (line = strsep(&text, "\n")) && text;) {
+        const char *name = strsep(&line, " ");
+
+        *map_slot(&holders, name) = line;
+    }
+    return holders;
+}
+
 void names_assign(Crontab *crontab, Map *taken) {
+    names_assign_unheld(crontab, taken, &(Map){});
+}
+
+void names_assign_unheld(Crontab *crontab, Map *taken, const Map *holders) {
     _cleanup_free_ Candidate *candidates = xcalloc(crontab->n_jobs, sizeof(Candidate));
     _cleanup_free_ char *origin = sanitize(path_filename(crontab->source.path), ORIGIN_MAX,
                                            crontab->source.format == FORMAT_USER ? '_' : '-', "crontab");
@@ -126,7 +148,7 @@ void names_assign(Crontab *crontab, Map *taken) {
     for (size_t i = 0; i < crontab->n_jobs; i++) {
         Job *job = &crontab->jobs[i];
 
-        job->name = crontab_own(crontab, choose_name(job, &candidates[i], origin, &repeats, taken));
+        job->name = crontab_own(crontab, choose_name(job, &candidates[i], origin, &repeats, taken, holders));
         *map_slot(taken, job->name) = job;
     }
 

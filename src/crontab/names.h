@@ -10,8 +10,15 @@
 #define JOB_NAME_PREFIX "cron-"
 
 /* Names the crontab's jobs. `taken` holds the names of the crontabs before it, which keep theirs: so system files come
- * first. Two users' names never meet, since a user's ORIGIN has no dash. */
+ * first. */
 void names_assign(Crontab *crontab, Map *taken);
+
+/* The users web-data and web_data have the same ORIGIN, and so have the user web and /etc/cron.d/web. A name brings
+ * drop-ins with it, so a user's job gets none that `holders` maps to the path of another crontab. */
+void names_assign_unheld(Crontab *crontab, Map *taken, const Map *holders);
+
+/* For lines of a name, a space and a path. The values point into `text`, which is changed and may be NULL. */
+Map names_parse_holders(char *text);
 
 /* Whether `name` could have come from here, which makes it safe as a file and unit name. */
 bool job_name_is_valid(const char *name);

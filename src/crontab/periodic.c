@@ -3,9 +3,13 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/map.h"
-#include "base/strv.h"
 #include "base/text.h"
 #include "crontab/slug.h"
+
+const PeriodicDirectory periodic_directories[] = {
+    {"/etc/cron.hourly", "17 * * * *"},  {"/etc/cron.daily", "25 6 * * *"},  {"/etc/cron.weekly", "47 6 * * 7"},
+    {"/etc/cron.monthly", "52 6 1 * *"}, {"/etc/cron.yearly", "57 6 1 1 *"},
+};
 
 static char *directory_of(const Job *job) {
     return strstr(job->command, "run-parts") ? slug_run_parts_directory(job->command) : NULL;
@@ -103,35 +107,17 @@ static bool is_mentioned(Crontab *const *crontabs, size_t n, const char *directo
     return false;
 }
 
-static bool holds_scripts(const char *root, const char *directory) {
-    _cleanup_free_ char *path = path_below(root, directory);
-    _cleanup_(strv_freep) char **names = NULL;
-
-    exit_if_host_failed(list_directory(path, &names), path);
-    STRV_FOREACH(name, names)
-        if (!streq(*name, "0anacron"))
-            return true;
-    return false;
-}
-
-Crontab *periodic_cover_rest(Crontab *const *crontabs, size_t n, const char *root, const ParseContext *context) {
-    static const struct {
-        const char *period, *schedule;
-    } directories[] = {
-        {"hourly", "17 * * * *"},  {"daily", "25 6 * * *"},  {"weekly", "47 6 * * 7"},
-        {"monthly", "52 6 1 * *"}, {"yearly", "57 6 1 1 *"},
-    };
+Crontab *periodic_cover_rest(Crontab *const *crontabs, size_t n, const bool *holds_scripts,
+                             const ParseContext *context) {
     _cleanup_(buffer_done) Buffer text = {};
 
-    FOREACH_ARRAY(entry, directories, ELEMENTSOF(directories)) {
-        _cleanup_free_ char *directory = xasprintf("/etc/cron.%s", entry->period);
-
-        if (is_mentioned(crontabs, n, directory) || !holds_scripts(root, directory))
+    FOREACH_ARRAY(entry, periodic_directories, ELEMENTSOF(periodic_directories)) {
+        if (!holds_scripts[entry - periodic_directories] || is_mentioned(crontabs, n, entry->path))
             continue;
         if (text.size == 0)
             buffer_puts(&text, "PERSISTENT=yes\nPATH=" ADMIN_PATH "\n");
-        buffer_printf(&text, "# name: %s\n%s root cd / && run-parts %s%s\n", entry->period, entry->schedule,
-                      context->source.dialect == DIALECT_DEBIAN ? "--report " : "", directory);
+        buffer_printf(&text, "# name: %s\n%s root cd / && run-parts %s%s\n", strchr(entry->path, '.') + 1,
+                      entry->schedule, context->source.dialect == DIALECT_DEBIAN ? "--report " : "", entry->path);
     }
     return text.size > 0 ? crontab_parse(text.data, text.size, context) : NULL;
 }

@@ -5,19 +5,30 @@
 #include "base/fs.h"
 #include "crontab/stamp.h"
 
+bool stamp_apply(Job *job, const char *stamp, time_t now, usec_t uptime) {
+    int64_t today = job_day(job, now);
+    struct tm tm = {};
+
+    if (!stamp || !strptime(stamp, "%4Y%2m%2d", &tm)) {
+        job->schedule.due_day = today;
+        return false;
+    }
+
+    int64_t day = days_from_date(tm.tm_year + 1900, tm.tm_mon + 1, tm.tm_mday);
+    bool in_doubt = day > today && uptime < STAMP_BELIEVED_FOR;
+    schedule_set_last_day(&job->schedule, in_doubt ? today : day, today);
+    return in_doubt;
+}
+
 void stamp_load(Job *job, const char *root, time_t now) {
     if (job->schedule.class != SCHEDULE_PERIODIC)
         return;
 
     _cleanup_free_ char *directory = path_below(root, STAMP_DIR), *path = xasprintf("%s/%s", directory, job->label);
     _cleanup_(buffer_done) Buffer content = {};
-    int64_t today = job_day(job, now);
-    struct tm tm = {};
 
-    if (read_file_at(AT_FDCWD, path, 64, &content) >= 0 && strptime(content.data, "%4Y%2m%2d", &tm))
-        schedule_set_last_day(&job->schedule, days_from_date(tm.tm_year + 1900, tm.tm_mon + 1, tm.tm_mday), today);
-    else
-        job->schedule.due_day = today;
+    (void)read_file_at(AT_FDCWD, path, 64, &content);
+    (void)stamp_apply(job, content.data, now, root ? NEVER : monotonic_now());
 }
 
 int stamp_write(const Job *job, time_t started) {

@@ -22,6 +22,14 @@ usec_t step_between(Moment earlier, Moment later) {
     return llabs(step) < STEP_MIN ? 0 : step;
 }
 
+bool step_is_correction(usec_t step) {
+    return llabs(step) > CORRECTION_SECONDS * USEC_PER_SEC;
+}
+
+bool step_back_is_correction(usec_t step, time_t watermark, time_t now) {
+    return step_is_correction(MIN(step, 0)) || watermark > now + CORRECTION_SECONDS;
+}
+
 static Mark read_mark(Moment now) {
     _cleanup_(buffer_done) Buffer content = {};
 
@@ -36,15 +44,18 @@ usec_t step_latest(Moment now) {
     return step_between(mark.seen, now) ?: mark.latest;
 }
 
-usec_t step_note(Moment now) {
+usec_t step_unnoted(Moment now) {
+    return step_between(read_mark(now).seen, now);
+}
+
+void step_note(Moment now) {
     Mark mark = read_mark(now);
     usec_t step = step_between(mark.seen, now);
     _cleanup_(buffer_done) Buffer content = {};
     _cleanup_close_ int directory = open_directory(RUNTIME_DIR, 0755);
 
     buffer_append(&content, &(Mark){.seen = now, .latest = step ?: mark.latest}, sizeof(Mark));
-    int r = directory < 0 ? directory : replace_file_at(directory, MARK_NAME, &content, 0644, /* durable= */ false);
+    int r = directory < 0 ? directory : rewrite_file_at(directory, MARK_NAME, &content, 0644);
     if (r < 0)
         log_warning_errno(r, "Cannot write %s/%s", RUNTIME_DIR, MARK_NAME);
-    return step;
 }

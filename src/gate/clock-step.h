@@ -9,7 +9,15 @@
 /* As moment_step(), but 0 where the two clocks were only read a moment apart. */
 usec_t step_between(Moment earlier, Moment later);
 
-/* Returns the step since the last call. */
-usec_t step_note(Moment now);
+/* As in cron, a longer step of the clock is a correction: nothing is replayed or held back. */
+#define CORRECTION_SECONDS (3 * SEC_PER_HOUR)
+
+bool step_is_correction(usec_t step);
+/* A job's watermark that is far ahead counts too, however it came about: it must never stop the job for good. */
+bool step_back_is_correction(usec_t step, time_t watermark, time_t now);
+
+/* The step since the last note. */
+usec_t step_unnoted(Moment now);
+void step_note(Moment now);
 /* The latest step in this boot, noted or not; 0 if none is known. */
 usec_t step_latest(Moment now);

@@ -3,6 +3,7 @@
 
 typedef struct Gate {
     const Job *job;
+    const Arming *arming;
     const Wake *wake;
     Ledger ledger;
     Verdict verdict;
@@ -44,7 +45,15 @@ time_t gate_window_start(const Job *job, const Ledger *ledger, time_t slot) {
     return ledger->watermark != 0 ? MIN(ledger->watermark, slot) : slot;
 }
 
-static void observe_clock(Gate *gate, const Arming *arming) {
+/* The start up to which all are dealt with. */
+static time_t handled_until(const Gate *gate) {
+    const Arming *arming = gate->arming;
+
+    return MAX(gate->ledger.watermark + gate->job->schedule.delay, gate->now >= arming->made ? arming->made_until : 0);
+}
+
+static void observe_clock(Gate *gate) {
+    const Arming *arming = gate->arming;
     const Wake *wake = gate->wake;
     Ledger *ledger = &gate->ledger;
     usec_t since_armed = step_between(arming->since, wake->now);
@@ -62,7 +71,8 @@ static void observe_clock(Gate *gate, const Arming *arming) {
         ledger->taken = ledger->ended = 1;
 
     gate->now = floor_div(wake->now.realtime, USEC_PER_SEC);
-    /* The arming moves back with the clock, but a step forward passes over slots that came after it. */
+    /* Armed at 12:00 and set back to 11:00, the job must not wait for 12:00: the arming moves back with the clock. Set
+     * forward to 13:00, it must still make up 12:30: the arming stays. */
     usec_t moved = since_armed != 0 ? MIN(since_armed - MAX(wake->last_step, 0), 0) : 0;
     gate->armed = floor_div(arming->since.realtime + moved, USEC_PER_SEC);
     gate->armed_monotonic = arming->since.monotonic;
@@ -103,10 +113,12 @@ static void decide_nothing_due(Gate *gate) {
 /* Notes the starts in (after, until] as not made. */
 static void pass_over(Gate *gate, time_t after, time_t until, Skip reason) {
     const Job *job = gate->job;
-    Skipped *passed = gate->verdict.passed + (gate->verdict.passed[0].reason != SKIP_NONE);
+    Skipped *passed = gate->verdict.passed;
 
     if (after >= until || next_start(job, after) > until)
         return;
+    while (passed->reason != SKIP_NONE)
+        passed++;
     *passed = (Skipped){
         .first = next_start(job, after) - job->schedule.delay,
         .last = previous_start(job, until) - job->schedule.delay,
@@ -116,10 +128,11 @@ static void pass_over(Gate *gate, time_t after, time_t until, Skip reason) {
 
 /* Accounts for the starts up to `until`, which will not be made, and moves the watermark past them. */
 static void give_up_until(Gate *gate, time_t until) {
-    time_t handled = gate->ledger.watermark + gate->job->schedule.delay;
+    time_t handled = handled_until(gate), left = gate->arming->away_since ?: gate->armed;
 
     if (gate->rebooted)
-        pass_over(gate, handled, MIN(gate->armed, until), SKIP_DOWNTIME);
+        pass_over(gate, handled, MIN(MIN(left, gate->armed), until), SKIP_DOWNTIME);
+    pass_over(gate, MAX(handled, left), MIN(gate->armed, until), SKIP_REMOVED);
     pass_over(gate, MAX(handled, gate->armed), until, gate->step != 0 ? SKIP_CLOCK_STEP : SKIP_MISSED);
     if (gate->verdict.passed[0].reason != SKIP_NONE)
         gate->ledger.watermark = MAX(gate->ledger.watermark, until - gate->job->schedule.delay);
@@ -130,10 +143,10 @@ static time_t follow_step_forward(Gate *gate, time_t newest) {
     /* A job that wakes rarely sees several steps as one. Only the last can have passed a slot without waking it. */
     usec_t last = gate->wake->last_step ?: gate->step;
 
-    gate->corrected = last > CORRECTION_SECONDS * USEC_PER_SEC;
+    gate->corrected = step_is_correction(MAX(last, 0));
     if (gate->corrected)
         return was_taken(gate, newest) ? gate->now : gate->now - SEC_PER_MINUTE;
-    if (gate->step > CORRECTION_SECONDS * USEC_PER_SEC)
+    if (step_is_correction(gate->step))
         return gate->now - MAX(last, 0) / USEC_PER_SEC - SEC_PER_MINUTE;
     return gate->now - CORRECTION_SECONDS;
 }
@@ -142,13 +155,13 @@ static void follow_step_back(Gate *gate, time_t newest) {
     const Job *job = gate->job;
     bool by_timer = gate->wake->cause == CAUSE_TIMER || gate->wake->cause == CAUSE_UNKNOWN;
 
-    /* A watermark far ahead is a correction too, however it came about: it must never stop a job for good. */
-    gate->corrected =
-        gate->step < -CORRECTION_SECONDS * USEC_PER_SEC || gate->ledger.watermark > gate->now + CORRECTION_SECONDS;
+    gate->corrected = step_back_is_correction(gate->step, gate->ledger.watermark, gate->now);
     if (!gate->corrected && (gate->step >= 0 || job->schedule.class == SCHEDULE_FIXED))
         return;
 
-    /* A start comes round again only if the clock passes it again, and not because a step ended somewhere after it. */
+    /* An hourly job runs at 12:00, and at 12:40 the clock is set back to 11:50. When the timer fires at 12:00 again,
+     * the slot is due again, so the watermark goes back to before it. Had the clock been set to 12:20, a wake then must
+     * not repeat 12:00. So it goes back only as far as a timer can be late, and for other wakes not past any start. */
     time_t reach = !by_timer ? 1 : gate->corrected ? SEC_PER_MINUTE : MIN(PROMPT_SECONDS, gap_around(job, newest) / 2);
     ledger_rewind(&gate->ledger, gate->now - MAX(reach, 1) - job->schedule.delay);
 }
@@ -181,9 +194,10 @@ static bool may_catch_up(const Gate *gate, time_t start) {
     const Job *job = gate->job;
 
     /* `crontimer run` must start nothing but its own run. */
-    return job->options.persistent && (gate->wake->cause != CAUSE_LOOK || gate->step > 0) &&
-           start - job->schedule.delay > gate->ledger.watermark &&
-           (gate->ledger.watermark != 0 || start > gate->armed) && !was_taken(gate, start);
+    if ((gate->wake->cause == CAUSE_LOOK && gate->step <= 0) || was_taken(gate, start))
+        return false;
+    return start == gate->arming->owed || (job->options.persistent && start > handled_until(gate) &&
+                                           (gate->ledger.watermark != 0 || start > gate->armed));
 }
 
 static void decide_slot(Gate *gate) {
@@ -194,13 +208,15 @@ static void decide_slot(Gate *gate) {
     follow_step_back(gate, newest);
     time_t floor =
         gate->step > 0 && !gate->corrected ? follow_step_forward(gate, newest) : gate->now - CORRECTION_SECONDS;
-    floor = MAX(MAX(floor, gate->ledger.watermark + job->schedule.delay), MAX(gate->armed, wake->since));
+    floor = MAX(MAX(floor, handled_until(gate)), MAX(gate->armed, wake->since));
     if (wake->timer_started != 0)
         floor = MAX(floor, timer_start(gate));
 
-    /* Cron makes up each fixed time that the clock steps over; of an interval, only the newest. */
-    bool due = newest > floor;
-    if (due && (gate->step > 0 ? job->schedule.class == SCHEDULE_FIXED : wake->cause == CAUSE_KICK))
+    /* Like cron, make up each fixed time that a step or a stall has passed over; of an interval, only the newest. A
+     * stall can be told from a stopped timer only if PID 1 says when the timer started. */
+    bool due = newest > floor, maybe_stopped = wake->cause == CAUSE_TIMER && wake->timer_started == 0;
+    if (due && (job->schedule.class == SCHEDULE_FIXED ? gate->step > 0 || !maybe_stopped
+                                                      : gate->step <= 0 && wake->cause == CAUSE_KICK))
         start = next_start(job, floor);
 
     bool prompt = due && gate->now - start < PROMPT_SECONDS && !was_taken(gate, start);
@@ -256,9 +272,9 @@ static void decide_periodic(Gate *gate) {
 }
 
 Verdict gate_decide(const Job *job, const Arming *arming, const Wake *wake, Ledger *ledger) {
-    Gate gate = {.job = job, .wake = wake, .ledger = *ledger};
+    Gate gate = {.job = job, .arming = arming, .wake = wake, .ledger = *ledger};
 
-    observe_clock(&gate, arming);
+    observe_clock(&gate);
 
     if (schedule_has_slots(&job->schedule))
         decide_slot(&gate);

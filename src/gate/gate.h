@@ -8,9 +8,6 @@
 #include "state/ledger.h"
 #include "state/store.h"
 
-/* As in cron, a longer step of the clock is a correction: nothing is replayed or held back. */
-#define CORRECTION_SECONDS (3 * SEC_PER_HOUR)
-
 /* A start this soon after a free slot is taken for the timer's without asking PID 1. */
 #define PROMPT_SECONDS 10
 
@@ -47,7 +44,7 @@ typedef struct Verdict {
     Run run;
     Skip reason;
     time_t window_start;
-    Skipped passed[2]; /* earlier slots that nobody dealt with; the reason is SKIP_NONE where there are none */
+    Skipped passed[3]; /* earlier slots that nobody dealt with; the reason is SKIP_NONE where there are none */
     bool more;         /* another slot is due: call again as a kick since this one's start */
 } Verdict;
 

@@ -5,15 +5,24 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/paths.h"
+#include "base/strv.h"
+#include "base/text.h"
 #include "config.h"
 #include "crontab/host.h"
 #include "systemd/unit-text.h"
+
+/* PID 1 does nothing else while it waits for us. `apply` runs next, and writes whatever we have not. */
+#define READ_PATIENCE USEC_PER_SEC
+#define SECONDS_MAX 4
+
+#define POLL_SERVICE "crontimer-poll.service"
 
 typedef struct Arguments {
     const char *root;
@@ -79,22 +88,50 @@ static int parse_arguments(int argc, char **argv, Arguments *arguments) {
     return 1;
 }
 
+/* A mount raises no event in the directory that it covers. The names that end in a dash stand for all below. No unit
+ * of ours may name these mounts: PID 1 would keep them as not found, and never read their drop-ins. */
+static int write_mount_drop_ins(int directory) {
+    STRV_FOREACH(mount, WORDS("etc-anacrontab", "etc-cron.d", "etc-cron.d-", "etc-crontab", "var-spool",
+                              "var-spool-anacron", "var-spool-cron", "var-spool-cron-")) {
+        _cleanup_free_ char *drop_ins = text_join(*mount, ".mount.d", NULL);
+        _cleanup_(buffer_done) Buffer text = {};
+
+        buffer_puts(&text, "[Unit]\nWants=" POLL_SERVICE "\nBefore=" POLL_SERVICE " " MAIN_SERVICE
+                           "\nOnSuccess=" POLL_SERVICE "\n");
+        (void)mkdirat(directory, drop_ins, 0755);
+        int r = write_file(directory, drop_ins, "/crontimer.conf", &text);
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
+static _noreturn_ void give_up(int signal) {
+    (void)signal;
+    _exit(EXIT_FAILURE);
+}
+
 static int run(const Arguments *arguments) {
     _cleanup_close_ int directory = open(arguments->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (directory < 0)
         return log_errno(errno, "Cannot open %s", arguments->directory);
 
-    /* Bad lines are left to `apply`, which has the journal and reports each once. */
-    _cleanup_(host_freep) Host *host = host_new(arguments->root, arguments->dialect, arguments->now);
-    int result = host_load(host);
-
-    FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
-        int r = write_pair(directory, host, *job);
-        result = MIN(result, r);
+    int result = 0;
+    if (!arguments->root) {
+        result = write_file(directory, RELOADED_FLAG, "", &(Buffer){}) ?: write_mount_drop_ins(directory);
+        (void)signal(SIGALRM, give_up);
+        (void)alarm(SECONDS_MAX);
     }
 
-    if (!arguments->root) {
-        int r = write_file(directory, RELOADED_FLAG, "", &(Buffer){});
+    /* Bad lines are left to `apply`, which has the journal and reports each once. */
+    _cleanup_(host_freep) Host *host = host_new(arguments->root, arguments->dialect, arguments->now);
+    _cleanup_(snapshot_done) Snapshot snapshot =
+        snapshot_take(host->root, host->dialect, SNAPSHOT_TO_SCHEDULE, READ_PATIENCE);
+    int r = host_load_snapshot(host, &snapshot);
+    result = MIN(result, r);
+
+    FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
+        r = write_pair(directory, host, *job);
         result = MIN(result, r);
     }
     return result;

@@ -1,4 +1,5 @@
 shared_sources += files(
+  'applied.c',
   'disk.c',
   'hold.c',
   'journal.c',

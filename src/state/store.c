@@ -39,6 +39,10 @@ typedef enum Key {
     KEY_FIRST_OPTIONAL,
     KEY_LABEL = KEY_FIRST_OPTIONAL,
     KEY_INPUT,
+    KEY_AWAY,
+    KEY_MADE,
+    KEY_MADE_UNTIL,
+    KEY_OWED,
     KEY_VARIABLE,
     KEY_SETTING,
     N_KEYS,
@@ -55,7 +59,9 @@ static const char *const key_names[N_KEYS] = {
     [KEY_ARMED] = "armed",         [KEY_ARMED_MONOTONIC] = "armed-monotonic",
     [KEY_RENEWAL] = "renewal",     [KEY_LABEL] = "label",
     [KEY_INPUT] = "input",         [KEY_VARIABLE] = "variable",
-    [KEY_SETTING] = "setting",
+    [KEY_SETTING] = "setting",     [KEY_AWAY] = "away",
+    [KEY_MADE] = "made",           [KEY_MADE_UNTIL] = "made-until",
+    [KEY_OWED] = "owed",
 };
 
 void stored_job_free(StoredJob *stored) {
@@ -65,6 +71,7 @@ void stored_job_free(StoredJob *stored) {
     buffer_done(&stored->encoded);
     free(stored->variables);
     free(stored->settings);
+    free(stored->file_name);
     free(stored);
 }
 
@@ -83,6 +90,8 @@ static void put_text(Buffer *out, Key key, const char *value) {
 }
 
 static void put_number(Buffer *out, Key key, uint64_t value) {
+    if (key >= KEY_FIRST_OPTIONAL && value == 0)
+        return;
     buffer_puts(out, key_names[key]);
     buffer_putc(out, '=');
     buffer_put_number(out, value, 0);
@@ -109,6 +118,10 @@ void store_encode(const Job *job, const Arming *arming, Buffer *out) {
     put_number(out, KEY_RENEWAL, (uint64_t)arming->renewal);
     put_text(out, KEY_LABEL, job->label);
     put_text(out, KEY_INPUT, job->input);
+    put_number(out, KEY_AWAY, (uint64_t)arming->away_since);
+    put_number(out, KEY_MADE, (uint64_t)arming->made);
+    put_number(out, KEY_MADE_UNTIL, (uint64_t)arming->made_until);
+    put_number(out, KEY_OWED, (uint64_t)arming->owed);
     STRV_FOREACH(variable, job->variables)
         put_text(out, KEY_VARIABLE, *variable);
     STRV_FOREACH(setting, job->settings)
@@ -163,6 +176,8 @@ int store_decode(Buffer *encoded, const Zone *host_zone, StoredJob **ret) {
     int r = split_entries(stored, values);
     for (Key key = KEY_FIRST_NUMBER; r >= 0 && key < KEY_FIRST_OPTIONAL; key++)
         r = parse_unsigned(values[key], UINT64_MAX, &numbers[key]);
+    for (Key key = KEY_AWAY; r >= 0 && key <= KEY_OWED; key++)
+        r = parse_unsigned(values[key] ?: "0", INSTANT_MAX, &numbers[key]);
     if (r < 0 || !streq(values[KEY_VERSION], STORE_VERSION) || !job_name_is_valid(values[KEY_NAME]) ||
         !is_instant(numbers[KEY_ARMED]) || !is_instant(numbers[KEY_ARMED_MONOTONIC]))
         return -EBADMSG;
@@ -184,6 +199,10 @@ int store_decode(Buffer *encoded, const Zone *host_zone, StoredJob **ret) {
     stored->arming = (Arming){
         .since = {.realtime = (usec_t)numbers[KEY_ARMED], .monotonic = (usec_t)numbers[KEY_ARMED_MONOTONIC]},
         .renewal = (time_t)numbers[KEY_RENEWAL],
+        .away_since = (time_t)numbers[KEY_AWAY],
+        .made = (time_t)numbers[KEY_MADE],
+        .made_until = (time_t)numbers[KEY_MADE_UNTIL],
+        .owed = (time_t)numbers[KEY_OWED],
     };
     memcpy(stored->arming.host_zone, values[KEY_HOST_ZONE], strnlen(values[KEY_HOST_ZONE], HOST_ZONE_NAME_MAX - 1));
 
@@ -225,22 +244,30 @@ int store_load(int store_fd, const char *name, const Zone *host_zone, StoredJob 
     _cleanup_(buffer_done) Buffer encoded = {};
 
     int r = read_file_at(store_fd, name, ENCODED_MAX, &encoded);
-    return r < 0 ? r : store_decode(&encoded, host_zone, ret);
+    if (r >= 0)
+        r = store_decode(&encoded, host_zone, ret);
+    if (r >= 0 && !streq((*ret)->job.name, name) && job_name_is_valid(name))
+        (*ret)->job.name = (*ret)->file_name = xstrdup(name);
+    return r;
 }
 
 int store_load_all(int store_fd, const Zone *host_zone, StoredJob ***ret, size_t *ret_n) {
+    return store_load_directory(store_fd, JOB_STORE_DIR, host_zone, ret, ret_n);
+}
+
+int store_load_directory(int fd, const char *path, const Zone *host_zone, StoredJob ***ret, size_t *ret_n) {
     _cleanup_(strv_freep) char **names = NULL;
     StoredJob **jobs = NULL;
     size_t n = 0;
 
-    int r = list_directory(JOB_STORE_DIR, &names);
+    int r = list_directory(path, &names);
     if (r < 0)
         return r;
 
     STRV_FOREACH(name, names) {
         StoredJob *stored;
 
-        r = store_load(store_fd, *name, host_zone, &stored);
+        r = store_load(fd, *name, host_zone, &stored);
         if (r >= 0)
             ARRAY_APPEND(jobs, n, stored);
         else if (r == -EBADMSG || r == -EFBIG || r == -ENOENT)

@@ -75,6 +75,10 @@ void manager_free(Manager *manager) {
     free(manager);
 }
 
+bool manager_is_connected(const Manager *manager) {
+    return sd_bus_is_open(manager->bus) > 0;
+}
+
 sd_bus *manager_bus(Manager *manager) {
     return manager->bus;
 }
@@ -119,14 +123,14 @@ static int track_job(Manager *manager, sd_bus_message *reply) {
     return r < 0 ? log_errno(r, "Lost the connection to systemd") : 0;
 }
 
-static int queue_job(Manager *manager, const char *method, const char *action, const char *name, const char *suffix) {
+static int queue_job(Manager *manager, const char *method, const char *mode, const char *name, const char *suffix) {
     _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
     _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
     _cleanup_free_ char *unit = xasprintf("%s%s", name, suffix);
+    const char *action = streq(method, "StopUnit") ? "stop" : "start";
 
     *map_slot(&manager->succeeded, unit) = NULL;
-    /* "fail" mode never cancels a shutdown, or a stop that an admin asked for. */
-    int r = call(manager, method, &error, &reply, "ss", unit, streq(action, "stop") ? "replace" : "fail");
+    int r = call(manager, method, &error, &reply, "ss", unit, mode);
     if (r >= 0)
         return track_job(manager, reply);
     if (sd_bus_error_has_name(&error, "org.freedesktop.systemd1.UnitMasked"))
@@ -137,11 +141,22 @@ static int queue_job(Manager *manager, const char *method, const char *action, c
 }
 
 int manager_start(Manager *manager, const char *name, const char *suffix) {
-    return queue_job(manager, "StartUnit", "start", name, suffix);
+    /* This mode never cancels a shutdown, or a stop that an admin asked for. */
+    return queue_job(manager, "StartUnit", "fail", name, suffix);
+}
+
+int manager_start_alone(Manager *manager, const char *unit) {
+    return queue_job(manager, "StartUnit", "ignore-dependencies", unit, "");
 }
 
 int manager_stop(Manager *manager, const char *name, const char *suffix) {
-    return queue_job(manager, "StopUnit", "stop", name, suffix);
+    return queue_job(manager, "StopUnit", "replace", name, suffix);
+}
+
+void manager_forget_jobs(Manager *manager) {
+    map_done(&manager->queued);
+    manager->n_queued = 0;
+    manager->job_failed = false;
 }
 
 int manager_wait_for(Manager *manager, usec_t patience) {
@@ -157,9 +172,7 @@ int manager_wait_for(Manager *manager, usec_t patience) {
         else if (r == 0)
             r = sd_bus_wait(manager->bus, (uint64_t)(deadline - now));
         if (r < 0 && r != -EINTR) {
-            /* Or each later wait would be for these jobs again. */
-            map_done(&manager->queued);
-            manager->n_queued = 0;
+            manager_forget_jobs(manager);
             return log_errno(r, "Cannot wait for systemd");
         }
     }

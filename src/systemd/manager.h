@@ -21,6 +21,8 @@ typedef struct Manager Manager;
 int manager_connect(Manager **ret);
 void manager_free(Manager *manager);
 DEFINE_CLEANUP(Manager *, manager_free);
+/* It is not after a re-execution of PID 1, or a call that has timed out. */
+bool manager_is_connected(const Manager *manager);
 sd_bus *manager_bus(Manager *manager);
 
 /* An outcome, and so not logged: the admin has masked the unit, and no job is queued. */
@@ -30,10 +32,14 @@ enum {
 
 /* These queue a job, and return 0 or MANAGER_MASKED. */
 int manager_start(Manager *manager, const char *name, const char *suffix);
+/* Leaves out the units that it depends on. */
+int manager_start_alone(Manager *manager, const char *unit);
 int manager_stop(Manager *manager, const char *name, const char *suffix);
 /* Waits for all jobs that were queued. Fails if one of them does, or if none of them ends for `patience`. */
 int manager_wait_for(Manager *manager, usec_t patience);
 int manager_wait(Manager *manager);
+/* No later wait is for the jobs that have been queued so far. */
+void manager_forget_jobs(Manager *manager);
 /* Whether the last job that was queued for the unit is known to have succeeded. */
 bool manager_job_succeeded(const Manager *manager, const char *name, const char *suffix);
 

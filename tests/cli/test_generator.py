@@ -183,3 +183,26 @@ def test_inherited_variables_reach_other_crontabs(generate, tree):
     tree.write("/etc/crontab", "CRON_TZ=Asia/Tokyo\nCRON_INHERIT_VARIABLES=CRON_TZ MAILTO\n")
     tree.write("/var/spool/cron/crontabs/alice", "0 9 * * * work\n")
     assert timer_lines(generate()) == ["OnCalendar=*-*-* 09:00:00 Asia/Tokyo"]
+
+
+def test_a_file_waits_while_it_is_open_for_writing(generate, tree):
+    tree.write("/etc/cron.d/other", JOB)
+    with tree.write("/etc/cron.d/slow", "").open("w") as file:
+        file.write(JOB.rstrip())
+        file.flush()
+        assert origins(generate()) == ["other"]
+    assert origins(generate()) == ["other", "slow"]
+
+
+def test_a_name_stays_with_its_crontab(generate, tree):
+    for user in ("web-data", "web_data"):
+        tree.write(f"/var/spool/cron/crontabs/{user}", "# name: sync\n@reboot work\n", 0o600)
+        tree.write("/var/lib/crontimer/names", f"cron-web_data-sync /var/spool/cron/crontabs/{user}\n")
+        assert f"/{user}\n" in generate()["cron-web_data-sync.service"]
+    assert len(generate()) == 2
+
+
+@pytest.mark.parametrize(("entry", "expected"), [("script", ["run"]), ("0anacron", []), (".placeholder", [])])
+def test_a_periodic_directory_gets_a_job_only_for_scripts(generate, tree, entry, expected):
+    tree.write(f"/etc/cron.daily/{entry}", "")
+    assert origins(generate()) == expected

@@ -77,6 +77,15 @@ TEST(a_stopped_timer_is_not_made_up_for) {
     expect(m, "10:20:00", CAUSE_TIMER, "10:15-10:15 missed, nothing");
 }
 
+TEST(fixed_slots_run_late_after_a_stall) {
+    MACHINE(m, "0,2,4 10 * * *");
+
+    m.wake.timer_started = m.wake.now.monotonic;
+    expect(m, "10:04:00", CAUSE_TIMER, "10:00 timer, more");
+    expect_since(m, "10:04:01", CAUSE_KICK, at("10:00:00"), "10:02 timer, more");
+    expect_since(m, "10:04:02", CAUSE_KICK, at("10:02:00"), "10:04 timer");
+}
+
 TEST(a_fixed_slot_that_is_stepped_over_runs_at_once) {
     MACHINE(m, "10,40 10 * * *");
 
@@ -227,6 +236,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slot_starts_once),
         cmocka_unit_test(a_stopped_timer_is_not_made_up_for),
+        cmocka_unit_test(fixed_slots_run_late_after_a_stall),
         cmocka_unit_test(a_fixed_slot_that_is_stepped_over_runs_at_once),
         cmocka_unit_test(a_fixed_slot_that_is_stepped_back_over_is_held),
         cmocka_unit_test(a_correction_replays_and_holds_nothing),

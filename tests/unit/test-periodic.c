@@ -55,16 +55,12 @@ TEST(a_directory_that_nobody_runs_gets_a_job) {
         {"*/15 * * * * root /usr/lib/cron/run-crons\n", FORMAT_SYSTEM, false},
         {"@yearly 0 a run-parts /etc/cron.yearly\n", FORMAT_ANACRON, false},
     };
-    _cleanup_(scratch_remove) char *root = scratch_new();
+    const bool only_yearly[ELEMENTSOF(periodic_directories)] = {[4] = true};
     ParseContext context = {.source = {PERIODIC_SOURCE, FORMAT_SYSTEM, DIALECT_DEBIAN}, .host_zone = zone_utc()};
-
-    scratch_put(root, "/etc/cron.yearly/script", "");
-    scratch_put(root, "/etc/cron.daily/0anacron", "");
-    scratch_put(root, "/etc/cron.weekly/.placeholder", "");
 
     FOREACH_ARRAY(c, cases, ELEMENTSOF(cases)) {
         _cleanup_(crontab_freep) Crontab *crontab = parse_as(c->text, c->format, DIALECT_DEBIAN),
-                                         *rest = periodic_cover_rest(&crontab, 1, root, &context);
+                                         *rest = periodic_cover_rest(&crontab, 1, only_yearly, &context);
 
         if (!!rest != c->covered)
             fail_msg("wrong about \"%s\"", c->text);
