@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "crontab/except.h"
 #include "spool/table.h"
 
 #define CHANGES_SHOWN 10
@@ -14,15 +15,18 @@ static char *identity(const Job *job) {
 }
 
 static void print_next(const Job *job, time_t now) {
+    _cleanup_(except_freep) Except *except = except_load(job, /* root= */ NULL);
     char line[LINE_SHOWN_MAX];
     time_t next;
 
     log_info("line %u: %s", job->line, text_printable_into(skip_blanks(job->text), line, sizeof line));
     if (job->schedule.class == SCHEDULE_BOOT)
         log_info("    next run: at the next boot");
-    else if (job_next(job, now, &next) >= 0)
+    else if (except_next(except, job, now, &next) >= 0)
         log_info("    next run: %s, in %s", zone_format(job->zone, next).text,
                  format_duration((next - now) * USEC_PER_SEC).text);
+    if (except_trouble(except))
+        log_info("    its CRON_EXCEPT file %s", except_trouble(except));
 }
 
 void changes_print(const Spool *spool, const Buffer *old_text, const Buffer *new_text) {
