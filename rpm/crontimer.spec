@@ -18,6 +18,12 @@
 %global statedir %{_localstatedir}/lib/crontimer
 
 %bcond_without check
+# The tests of the commands need a newer Python and pytest than RHEL 9 has. The C tests run there too.
+%if 0%{?rhel} && 0%{?rhel} < 10
+%bcond_with pytest
+%else
+%bcond_without pytest
+%endif
 
 Name:           crontimer
 Version:        0.2.0
@@ -42,7 +48,9 @@ BuildRequires:  systemd-rpm-macros
 BuildRequires:  ca-certificates
 BuildRequires:  openssl
 BuildRequires:  pkgconfig(cmocka)
+%if %{with pytest}
 BuildRequires:  python3-pytest
+%endif
 BuildRequires:  systemd
 BuildRequires:  tzdata
 %endif
@@ -68,6 +76,8 @@ Suggests:       /usr/sbin/sendmail
 # crontabs requires cronie. Obsoletes would replace it unasked.
 Provides:       cronie
 Provides:       dailyjobs
+# As cronie-anacron does, or the swap would remove the packages that require it.
+Provides:       anacron = 2.4
 Conflicts:      cronie
 Conflicts:      cronie-anacron
 Conflicts:      cronie-noanacron
@@ -103,7 +113,7 @@ install -d %{buildroot}%{_localstatedir}/spool/cron %{buildroot}%{_localstatedir
 
 %check
 %if %{with check}
-%meson_test
+%meson_test %{!?with_pytest:--no-suite cli}
 %endif
 
 %post cron
@@ -155,9 +165,9 @@ fi
 %{_docdir}/crontimer/
 %{_bindir}/crontimer
 %{_mandir}/man[17]/crontimer.[17]*
-%{_datadir}/bash-completion/
-%{_datadir}/fish/
-%{_datadir}/zsh/
+%{_datadir}/bash-completion/completions/crontimer
+%{_datadir}/fish/vendor_completions.d/crontimer.fish
+%{_datadir}/zsh/site-functions/_crontimer
 
 %files cron
 %{_bindir}/crontab
@@ -173,11 +183,16 @@ fi
 %{_mandir}/man8/crontimer-*.8*
 %config(noreplace) %{_sysconfdir}/pam.d/crontimer
 %config(noreplace) %{_sysconfdir}/anacrontab
-%config(noreplace) %{_sysconfdir}/cron.deny
+# Where the admin has deleted it, it must not come back and open crontab to all.
+%config(noreplace,missingok) %{_sysconfdir}/cron.deny
 %dir %{_sysconfdir}/cron.d
 %config(noreplace) %{_sysconfdir}/cron.d/0hourly
 %attr(0700,root,root) %dir %{_localstatedir}/spool/cron
 %dir %{_localstatedir}/spool/anacron
+# cronie-anacron owns these too. Without a second owner they would go with it, and their jobs would run again.
+%ghost %attr(0600,root,root) %{_localstatedir}/spool/anacron/cron.daily
+%ghost %attr(0600,root,root) %{_localstatedir}/spool/anacron/cron.weekly
+%ghost %attr(0600,root,root) %{_localstatedir}/spool/anacron/cron.monthly
 %dir %{statedir}
 
 %changelog

@@ -27,8 +27,8 @@ const Scheduler schedulers[] = {
         .interval_test = INTERVAL_STAR,
         .zone = ZONE_OF_JOB_ON_HOST_CLOCK,
         .refuses = VIXIE_REFUSES | QUIRK_IGNORED_TEXT,
-        .unpredictable = QUIRK_RANDOM,
-        .empty = QUIRK_RANGE_TO_SUNDAY,
+        /* "fri-sun" matches nothing in the release, and works in Fedora's build of it. */
+        .unpredictable = QUIRK_RANDOM | QUIRK_RANGE_TO_SUNDAY,
         .draws_random_delay = true,
     },
     {

@@ -21,6 +21,8 @@ DAEMON_FILES = (
     "/var/spool/anacron",
 )
 CONFIGURATION = ["/etc/anacrontab", "/etc/cron.d/0hourly", "/etc/cron.deny", "/etc/pam.d/crontimer"]
+# With rpm's letters: configuration, missingok, noreplace, ghost.
+SHARED_WITH_CRONIE = ("/etc/cron.deny cmn", *(f"/var/spool/anacron/cron.{x} g" for x in ("daily", "weekly", "monthly")))
 
 
 def query(name: str, *options: str) -> str:
@@ -32,6 +34,10 @@ def check_tool(trial: Trial) -> None:
     outside = [file for file in files if not file.startswith("/usr/share/")]
     trial.check_equal("the tool's files outside /usr/share", outside, ["/usr/bin/crontimer"])
     trial.check("it has no page of cron's", not any("/crontab." in file and "/man/" in file for file in files))
+    directories = re.findall(r"^d.* (/\S+)$", query("crontimer", "--list", "--verbose"), re.MULTILINE)
+    trial.check_equal(
+        "others' directories that it owns", [name for name in directories if "/crontimer" not in name], []
+    )
     trial.check_equal(
         "it runs and displaces nothing", query("crontimer", "--scripts", "--conflicts", "--obsoletes"), ""
     )
@@ -46,7 +52,12 @@ def check_daemon(trial: Trial) -> None:
     trial.check("nothing is set-id", not re.search(r"^\S*[sS]", modes, re.MULTILINE))
     trial.check("the spool is private", "drwx------ /var/spool/cron\n" in modes)
 
-    trial.check("it provides cronie", "cronie" in query("crontimer-cron", "--provides").split())
+    flags = query("crontimer-cron", "--queryformat", "[%{FILENAMES} %{FILEFLAGS:fflags}\n]").splitlines()
+    for shared in SHARED_WITH_CRONIE:
+        trial.check(f"as in cronie's packages: {shared}", shared in flags)
+
+    provides = query("crontimer-cron", "--provides").split()
+    trial.check("it provides what cronie's packages do", {"cronie", "anacron", "dailyjobs"} <= set(provides))
     conflicts = query("crontimer-cron", "--conflicts").split()
     trial.check_equal("conflicts", conflicts, ["cronie", "cronie-anacron", "cronie-noanacron"])
     trial.check_equal("it replaces nothing unasked", query("crontimer-cron", "--obsoletes"), "")
@@ -69,9 +80,17 @@ def check_scripts(trial: Trial) -> None:
     trial.check_equal("the trigger's directory", watched, "/usr/share/zoneinfo")
 
 
+def check_old_python(trial: Trial) -> None:
+    for rhel, wanted in (("9", False), ("10", True)):
+        spec = run("rpmspec", "--parse", f"--define=rhel {rhel}", CHECKOUT / "rpm/crontimer.spec")
+        uses = ("python3-pytest" in spec, "--no-suite cli" not in spec)
+        trial.check_equal(f"whether RHEL {rhel} asks for pytest, and runs it", uses, (wanted, wanted))
+
+
 def main(trial: Trial) -> None:
     check_tool(trial)
     check_daemon(trial)
     check_scripts(trial)
+    check_old_python(trial)
     debian = run("dpkg-parsechangelog", "--file", CHECKOUT / "debian/changelog", "--show-field=Version").strip()
     trial.check_equal("both families have one version", query("crontimer", "--queryformat", "%{VERSION}"), debian)
