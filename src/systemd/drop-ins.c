@@ -90,6 +90,10 @@ void drop_ins_free(DropIns *index) {
     free(index);
 }
 
+const char *drop_ins_root(const DropIns *index) {
+    return index && index->root ? index->root : "";
+}
+
 char *const *drop_ins_paths(const DropIns *index) {
     return index->paths;
 }
@@ -195,7 +199,7 @@ static void find_replacement(Search *search, const char *name, const char *type)
 }
 
 static UnitDropIns find(const DropIns *index, const char *name, const char *type, bool everything) {
-    Search search = {.index = index, .root = index ? index->root : ""};
+    Search search = {.index = index, .root = drop_ins_root(index)};
 
     for (size_t place = 0; !index && place < N_DIRECTORIES; place++) {
         search.fds[place] = open(unit_directories[place], O_PATH | O_DIRECTORY | O_CLOEXEC);

@@ -33,6 +33,9 @@ DropIns *drop_ins_none(void);
 void drop_ins_free(DropIns *index);
 DEFINE_CLEANUP(DropIns *, drop_ins_free);
 
+/* The root that it was loaded below; "" for the host, also if `index` is NULL. */
+const char *drop_ins_root(const DropIns *index);
+
 /* The host's paths of all that the index holds for jobs: unit files, and directories such as cron-a-.service.d. */
 char *const *drop_ins_paths(const DropIns *index);
 
