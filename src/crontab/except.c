@@ -91,7 +91,7 @@ Except *except_parse(const char *data, size_t size) {
 
         rest += length + (startswith(rest + length, "\r\n") ? 2 : rest[length] != '\0');
         bool heading = number == 1 && strncasecmp(line + (*line == '"'), "date", strlen("date")) == 0;
-        if (*line != '#' && !heading && !add_line(except, line) && n_bad++ == 0)
+        if (*line != '#' && !heading && !in_charset(line, BLANKS ",;\"") && !add_line(except, line) && n_bad++ == 0)
             first_bad = number;
     }
 
