@@ -52,4 +52,7 @@ main() {
         check_equal "starts of exported-$name" "$(starts "exported-$name" | cut -c1-16 | xargs)" "${expected[*]%:00Z}"
     done
     check "status finds no problem" crontimer status
+
+    check_contains "a rollback names the form that cron would refuse" \
+        "$(crontimer migrate --rollback --dry-run 2>&1)" "line 1 has a"
 }
