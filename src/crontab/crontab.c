@@ -8,6 +8,8 @@ Crontab *crontab_new(const Source *source) {
 
     crontab->source = *source;
     crontab->source.path = crontab_own(crontab, xstrdup(source->path));
+    if (source->selinux_label)
+        crontab->source.selinux_label = crontab_own(crontab, xstrdup(source->selinux_label));
     return crontab;
 }
 

@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <sys/statfs.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -108,6 +109,7 @@ static int read_path(const char *path, FileCopy *copy) {
         if (fd < 0)
             return -errno;
         facts->remote = is_remote(fd);
+        (void)fgetxattr(fd, "security.selinux", facts->selinux_label, sizeof facts->selinux_label - 1);
         facts->indirect |= S_ISREG(file.st_mode) && statx(fd, "", AT_EMPTY_PATH, 0, &mount) >= 0 &&
                            (mount.stx_attributes & STATX_ATTR_MOUNT_ROOT);
 
@@ -155,6 +157,7 @@ bool file_copy_decode(const Buffer *encoded, size_t *offset, FileCopy *ret) {
     if (encoded->size - *offset < size)
         return false;
 
+    header.facts.selinux_label[sizeof header.facts.selinux_label - 1] = '\0';
     *ret = (FileCopy){.path = xstrndup(path, header.path_size), .facts = header.facts};
     buffer_append(&ret->content, path + header.path_size, header.content_size);
     *offset += size;

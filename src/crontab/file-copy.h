@@ -44,6 +44,7 @@ typedef struct FileFacts {
     uint8_t indirect; /* a link or a mount of its own leads to it, so it can change with no event in its directory */
     uint8_t remote;   /* another host or a process serves it, which may change it unseen, or hang */
     uint16_t kept;    /* these are of an earlier copy, which stands in for one that could not be made */
+    char selinux_label[256]; /* empty if it has none, or a longer one */
 } FileFacts;
 
 typedef struct FileCopy {

@@ -142,6 +142,7 @@ static void load_file(Loader *loader, const char *path, Format format, bool publ
     }
 
     context.source.owner = file.st_uid;
+    context.source.selinux_label = *facts->selinux_label ? facts->selinux_label : NULL;
     /* Others may have no way to a link's target. */
     context.source.public = public_directory && (file.st_mode & S_IROTH) && !S_ISLNK(entry.st_mode);
     context.inherited = loader->inherited;

@@ -20,7 +20,8 @@ typedef struct Source {
     Format format;
     Dialect dialect;
     uid_t owner;
-    bool public; /* everyone can read it */
+    const char *selinux_label; /* of the file as it was read; NULL if it has none */
+    bool public;               /* everyone can read it */
 } Source;
 
 /* The strings belong to the Crontab or StoredJob that holds the job. */

@@ -38,6 +38,7 @@ typedef enum Key {
     KEY_RENEWAL,
     KEY_FIRST_OPTIONAL,
     KEY_LABEL = KEY_FIRST_OPTIONAL,
+    KEY_SELINUX_LABEL,
     KEY_INPUT,
     KEY_AWAY,
     KEY_MADE,
@@ -61,7 +62,7 @@ static const char *const key_names[N_KEYS] = {
     [KEY_INPUT] = "input",         [KEY_VARIABLE] = "variable",
     [KEY_SETTING] = "setting",     [KEY_AWAY] = "away",
     [KEY_MADE] = "made",           [KEY_MADE_UNTIL] = "made-until",
-    [KEY_OWED] = "owed",
+    [KEY_OWED] = "owed",           [KEY_SELINUX_LABEL] = "selinux-label",
 };
 
 void stored_job_free(StoredJob *stored) {
@@ -117,6 +118,7 @@ void store_encode(const Job *job, const Arming *arming, Buffer *out) {
     put_number(out, KEY_ARMED_MONOTONIC, (uint64_t)arming->since.monotonic);
     put_number(out, KEY_RENEWAL, (uint64_t)arming->renewal);
     put_text(out, KEY_LABEL, job->label);
+    put_text(out, KEY_SELINUX_LABEL, job->source.selinux_label);
     put_text(out, KEY_INPUT, job->input);
     put_number(out, KEY_AWAY, (uint64_t)arming->away_since);
     put_number(out, KEY_MADE, (uint64_t)arming->made);
@@ -183,7 +185,10 @@ int store_decode(Buffer *encoded, const Zone *host_zone, StoredJob **ret) {
         return -EBADMSG;
 
     *job = (Job){
-        .source = {.path = values[KEY_PATH], .owner = (uid_t)numbers[KEY_OWNER], .public = numbers[KEY_PUBLIC]},
+        .source = {.path = values[KEY_PATH],
+                   .owner = (uid_t)numbers[KEY_OWNER],
+                   .public = numbers[KEY_PUBLIC],
+                   .selinux_label = values[KEY_SELINUX_LABEL]},
         .line = (unsigned)numbers[KEY_LINE],
         .name = values[KEY_NAME],
         .label = values[KEY_LABEL],
