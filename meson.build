@@ -18,6 +18,7 @@ add_project_arguments(
     '-Wformat=2',
     '-Wmissing-prototypes',
     '-Wno-missing-field-initializers',
+    '-Wno-unused-parameter',
     '-Wshadow',
     '-Wstrict-prototypes',
     '-Wundef',
@@ -81,6 +82,7 @@ config.set_quoted('PROJECT_VERSION', meson.project_version())
 config.set_quoted('SPOOL_DIR', spooldir)
 config.set_quoted('BINDIR', bindir)
 config.set_quoted('APPLY_PATH', pkglibexecdir / 'crontimer-apply')
+config.set_quoted('EXEC_PATH', pkglibexecdir / 'crontimer-exec')
 config.set_quoted('RUNNER_PATH', pkglibexecdir / 'crontimer-run')
 config.set_quoted('ERRAND_PATH', pkglibexecdir / 'crontimer-errand')
 config.set_quoted('PING_PATH', pkglibexecdir / 'crontimer-ping')

@@ -6,11 +6,11 @@ crontimer-run - decide whether a cron job is due, and run it
 
 # SYNOPSIS
 
-*@PKGLIBEXECDIR@/crontimer-run* _JOB_
+*@PKGLIBEXECDIR@/crontimer-run* [*--beside*|*--like-cron*] _JOB_
 
 # DESCRIPTION
 
-This is the main process of each job's service. To run a job by hand, use
+This is what each job's timer starts. To run a job by hand, use
 *crontimer run*.
 
 It finds the slot, or scheduled time, that is due. Before anything starts, it
@@ -20,6 +20,13 @@ the command as the job's user. Each start, end and skip goes to the journal, and
 the output to the journal and the mailer.
 
 # OPTIONS
+
+*--beside*
+	The job has settings. Its command runs in its own service, under
+	*crontimer-exec*(8), and this program in *crontimer@*_JOB_*.service*.
+
+*--like-cron*
+	Ignore the job's settings, as cron does. A rollback uses this.
 
 *-h*, *--help*, *--version*
 	Show the usage or the version.

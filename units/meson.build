@@ -32,6 +32,7 @@ foreach unit : [
   'crontimer-watch-crontabs.path',
   'crontimer-watch.path',
   'crontimer.service',
+  'crontimer@.service',
   'system-cron.slice',
 ]
   configure_file(input: unit + '.in', output: unit, configuration: unit_substitutions, install_dir: unitdir)

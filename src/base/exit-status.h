@@ -7,6 +7,7 @@
 
 #define EXIT_PROBLEMS 1
 #define EXIT_USAGE 2
+#define EXIT_NOT_RUN 75 /* EX_TEMPFAIL */
 
 /* These log the message, and give the exit status. */
 #define usage_error(...) (log_error(__VA_ARGS__), EXIT_USAGE)

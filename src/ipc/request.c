@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -15,8 +14,11 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "ipc/request.h"
+#include "systemd/unit-text.h"
 
 #define ANSWER_SECONDS 120
+#define REQUEST_RUN 'r'
+#define REQUEST_PATIENCE (5 * USEC_PER_SEC)
 #define KICK_TRIES 100
 #define KICK_PAUSE (50 * USEC_PER_MSEC)
 
@@ -25,11 +27,8 @@ static char *kick_path(const char *name) {
 }
 
 /* A job's name may be too long for a socket's. */
-static struct sockaddr_un socket_address(const char *name) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-
-    (void)sprintf(address.sun_path, REQUEST_DIR "/%016" PRIx64, digest_strings(name, NULL));
-    return address;
+static char *socket_path(const char *name) {
+    return xasprintf(REQUEST_DIR "/%016" PRIx64, digest_strings(name, NULL));
 }
 
 static bool runner_is_there(Manager *manager, const char *name) {
@@ -39,8 +38,8 @@ static bool runner_is_there(Manager *manager, const char *name) {
 }
 
 int request_kick(Manager *manager, const char *name, time_t since) {
-    _cleanup_free_ char *path = kick_path(name);
-    bool busy = runner_is_there(manager, name);
+    _cleanup_free_ char *path = kick_path(name), *runner = unit_of_runner(name);
+    bool busy = runner_is_there(manager, runner);
 
     /* A link is made in one step, with its content, and needs no space. */
     if (symlink(format_utc(since).text, path) < 0 && errno != EEXIST)
@@ -50,17 +49,17 @@ int request_kick(Manager *manager, const char *name, time_t since) {
     for (int try = 0; busy && try < KICK_TRIES; try++) {
         struct stat st;
 
-        manager_signal_main(manager, name, REQUEST_SIGNAL);
+        manager_signal_main(manager, runner, REQUEST_SIGNAL);
         sleep_usec(KICK_PAUSE);
-        busy = runner_is_there(manager, name);
+        busy = runner_is_there(manager, runner);
         if (lstat(path, &st) < 0)
             return 0;
     }
 
-    int r = manager_start(manager, name, ".service");
-    if (r < 0)
+    int r = manager_start(manager, runner, ".service");
+    if (r != 0)
         (void)unlink(path);
-    return r == -ERFKILL ? 0 : r;
+    return r == MANAGER_MASKED ? 0 : r;
 }
 
 bool request_take_kick(const char *name, time_t *ret_since) {
@@ -84,8 +83,8 @@ static int await_runner(Manager *manager, const char *name, int listener) {
             manager_signal_main(manager, name, REQUEST_SIGNAL);
         else if (!answered)
             r = manager_start(manager, name, ".service");
-        if (r == -ERFKILL)
-            return log_failure(ERFKILL, "%s.service is masked.", name);
+        if (r == MANAGER_MASKED)
+            return log_failure(EPERM, "%s.service is masked.", name);
         if (r < 0)
             return r;
 
@@ -98,54 +97,43 @@ static int await_runner(Manager *manager, const char *name, int listener) {
 }
 
 int request_run(Manager *manager, const char *name, RunRequest request) {
-    struct sockaddr_un address = socket_address(name);
-    _cleanup_free_ char *lock_path = xasprintf("%s.lock", address.sun_path);
+    _cleanup_free_ char *path = socket_path(name), *lock_path = xasprintf("%s.lock", path),
+                        *runner = unit_of_runner(name);
     _cleanup_close_ int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    _cleanup_close_ int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    _cleanup_close_ int listener = lock < 0 || flock(lock, LOCK_EX) < 0 ? -errno : socket_listen(path);
 
-    if (lock < 0 || listener < 0 || flock(lock, LOCK_EX) < 0 || (unlink(address.sun_path) < 0 && errno != ENOENT) ||
-        bind(listener, (struct sockaddr *)&address, sizeof address) < 0 || listen(listener, 1) < 0)
-        return log_errno(errno, "Cannot leave a request in %s", REQUEST_DIR);
+    if (listener < 0)
+        return log_errno(listener, "Cannot leave a request in %s", REQUEST_DIR);
 
-    _cleanup_close_ int fd = await_runner(manager, name, listener);
-    (void)unlink(address.sun_path);
+    _cleanup_close_ int fd = await_runner(manager, runner, listener);
+    (void)unlink(path);
     if (fd < 0)
         return fd;
-    if (send(fd, &request, sizeof request, MSG_NOSIGNAL) < 0)
-        return log_errno(errno, "Cannot send the request");
-    return TAKE_FD(fd);
+
+    int r = frame_send_data(fd, REQUEST_RUN, &request, sizeof request, REQUEST_PATIENCE);
+    return r < 0 ? log_errno(r, "Cannot send the request") : TAKE_FD(fd);
 }
 
 int request_take_run(const char *name, RunRequest *ret) {
-    struct sockaddr_un address = socket_address(name);
-    struct timeval patience = {.tv_sec = 5};
+    _cleanup_free_ char *path = socket_path(name);
+    _cleanup_close_ int fd = socket_connect(path);
+    _cleanup_(frame_done) Frame frame = {};
 
-    if (access(address.sun_path, F_OK) < 0)
-        return -ENOENT;
+    /* Its owner was killed, or is stopped. Either way no further runner is to wait for it. */
+    int r = fd < 0 ? fd : frame_receive(fd, sizeof *ret, REQUEST_PATIENCE, &frame);
+    if (r == -ECONNREFUSED || r == -ETIMEDOUT)
+        (void)unlink(path);
+    if (r < 0 || frame.type != REQUEST_RUN || frame.body.size != sizeof *ret)
+        return r < 0 ? r : -EBADMSG;
 
-    _cleanup_close_ int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-    bool connected = fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) >= 0 &&
-                     connect(fd, (struct sockaddr *)&address, sizeof address) >= 0;
-    if (!connected)
-        (void)unlink(address.sun_path); /* its owner was killed */
-    return connected && recv(fd, ret, sizeof *ret, 0) == sizeof *ret ? TAKE_FD(fd) : -ECONNRESET;
-}
-
-int request_reply(int fd, ReplyType type, const void *data, size_t size) {
-    char first = (char)type;
-    struct iovec parts[] = {{&first, 1}, {(void *)data, MIN(size, REPLY_SIZE_MAX - 1)}};
-
-    if (fd < 0)
-        return 0;
-    return TEMP_FAILURE_RETRY(sendmsg(fd, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL)) < 0
-               ? -errno
-               : 0;
+    memcpy(ret, frame.body.data, sizeof *ret);
+    return TAKE_FD(fd);
 }
 
 bool request_is_pending(const char *name) {
     _cleanup_free_ char *path = kick_path(name);
-    struct sockaddr_un address = socket_address(name);
+    _cleanup_free_ char *socket = socket_path(name);
     struct stat st;
 
-    return lstat(path, &st) >= 0 || lstat(address.sun_path, &st) >= 0;
+    return lstat(path, &st) >= 0 || lstat(socket, &st) >= 0;
 }

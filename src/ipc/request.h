@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* Ways for root to have a job's own service do something, so that drop-ins and limits hold as for any firing. The
+/* Ways for root to have a job's runner do something, in the same surroundings as for any firing. The
  * request is left where the runner looks, and the service is started. A runner that is busy gets REQUEST_SIGNAL. */
 
 #include <signal.h>
 
+#include "ipc/frame.h"
 #include "state/run.h"
 #include "systemd/manager.h"
 
@@ -22,11 +23,11 @@ typedef struct RunRequest {
     time_t slot;
 } RunRequest;
 
-/* The runner answers with packets that start with one of these. Closing the socket stops the run. */
+/* The runner answers with frames of these types. It never waits for the client. Closing the socket stops the run. */
 typedef enum ReplyType {
-    REPLY_OUTPUT = 'o', /* then the bytes */
-    REPLY_NOTE = 'n',   /* then a sentence */
-    REPLY_END = 'e',    /* then the exit status, in one byte; output may still follow */
+    REPLY_OUTPUT = 'o', /* with the pipe on which the job's output comes */
+    REPLY_NOTE = 'n',   /* with a sentence */
+    REPLY_END = 'e',    /* with the exit status, in one byte; output may still follow */
 } ReplyType;
 
 #define REPLY_SIZE_MAX 32768
@@ -35,7 +36,5 @@ typedef enum ReplyType {
 int request_run(Manager *manager, const char *name, RunRequest request);
 /* The runner's end of that socket, or -ENOENT. */
 int request_take_run(const char *name, RunRequest *ret);
-/* `fd` may be -1. */
-int request_reply(int fd, ReplyType type, const void *data, size_t size);
 
 bool request_is_pending(const char *name);

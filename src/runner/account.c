@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
-#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
 #include <sys/prctl.h>
@@ -29,6 +28,7 @@ int account_look_up(Account *account, const Job *job) {
     *account = (Account){
         .name = xstrdup(entry->pw_name),
         .home = xstrdup(entry->pw_dir),
+        .shell = xstrdup(entry->pw_shell),
         .uid = entry->pw_uid,
         .gid = entry->pw_gid,
     };
@@ -41,41 +41,38 @@ int account_look_up(Account *account, const Job *job) {
 
 int account_open_session(Account *account, const Job *job) {
     bool cronie = job->source.dialect == DIALECT_CRONIE;
-    SessionRules rules = {PAM_DIR, cronie ? "crond" : "cron", RUNTIME_DIR "/pam.d"};
+    PamRules rules = {PAM_DIR, cronie ? "crond" : "cron", RUNTIME_DIR "/pam.d"};
 
     /* anacron has no PAM, and cronie leaves it out for root's system jobs. */
     if (job->source.format == FORMAT_ANACRON || (cronie && job->source.format == FORMAT_SYSTEM && account->uid == 0))
         return 0;
 
-    const char *why = session_open(&account->session, &rules, account->name);
+    const char *why = pam_session_open(&account->session, &rules, account->name);
     return why ? refuse(account, xasprintf("PAM refused %s: %s", account->name, why)) : 0;
 }
 
 void account_done(Account *account) {
-    session_close(&account->session);
+    pam_session_close(&account->session);
     free(account->name);
     free(account->home);
+    free(account->shell);
     free(account->refusal);
     *account = (Account){};
 }
 
-pid_t account_fork(const Account *account) {
-    pid_t pid = fork();
-    if (pid != 0)
-        return pid < 0 ? log_errno(errno, "Cannot fork") : pid;
-
+void account_become(const Account *account) {
     /* A child that does not exec still holds root's memory, which the user must not get at. */
     if (setsid() < 0 || setresgid(account->gid, account->gid, account->gid) < 0 ||
         setresuid(account->uid, account->uid, account->uid) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0) {
         (void)log_errno(errno, "Cannot become %s", account->name);
         _exit(EXIT_IDENTITY);
     }
-    return 0;
 }
 
-int pipe_for_account(const Account *account, int fds[2]) {
-    if (pipe2(fds, O_CLOEXEC) < 0)
-        return log_errno(errno, "Cannot create a pipe");
-    (void)fchown(fds[0], account->uid, account->gid);
-    return 0;
+pid_t account_fork(const Account *account) {
+    pid_t pid = fork();
+
+    if (pid == 0)
+        account_become(account);
+    return pid < 0 ? log_errno(errno, "Cannot fork") : pid;
 }

@@ -4,13 +4,16 @@
 /* The job's user: looked up at each start, let in by PAM, and become in each child. */
 
 #include "crontab/job.h"
-#include "runner/session.h"
+#include "runner/pam.h"
+
+/* For the lookup and PAM together, and again for closing the session. */
+#define ACCOUNT_PATIENCE_SECONDS 900
 
 typedef struct Account {
-    char *name, *home;
+    char *name, *home, *shell;
     uid_t uid;
     gid_t gid;
-    Session session;
+    PamSession session;
     char *refusal; /* why a call below failed */
 } Account;
 
@@ -20,8 +23,7 @@ int account_look_up(Account *account, const Job *job);
 int account_open_session(Account *account, const Job *job);
 void account_done(Account *account);
 
-/* Like fork(). The child is the user for good, in a session of its own. If it cannot be, it exits. */
+/* Makes the process the user for good, in a session of its own. If it cannot be, it exits. */
+void account_become(const Account *account);
+/* Like fork(), with a child that has done that. */
 pid_t account_fork(const Account *account);
-
-/* A pipe that the user may open again by name, as /dev/stdout or /dev/stdin. */
-int pipe_for_account(const Account *account, int fds[2]);

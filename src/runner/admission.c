@@ -6,164 +6,156 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/paths.h"
+#include "runner/admission-rule.h"
 #include "runner/admission.h"
-#include "state/hold.h"
+#include "runner/holdup.h"
 #include "state/outcome.h"
 
 /* A run that ends tells those that wait. This is for one that was killed, and for anacron's queue. */
 #define RECHECK (20 * USEC_PER_SEC)
 
-typedef struct Admission {
-    Supervision *s;
-    LedgerFile *file;
-    Overlap policy;
-    bool scheduled;
-    usec_t not_before, not_after; /* monotonic */
-    bool waiting;
-} Admission;
-
-static usec_t earliest_start(const Supervision *s) {
+static usec_t earliest_start(const Supervisor *s) {
     usec_t delay = s->job->options.boot_delay * SEC_PER_MINUTE * USEC_PER_SEC;
 
     if (s->run.trigger != TRIGGER_CATCH_UP && s->run.trigger != TRIGGER_BOOT)
         return 0;
-    return s->job->schedule.class == SCHEDULE_PERIODIC ? s->firing->decided.monotonic + delay : delay;
+    return s->job->schedule.class == SCHEDULE_PERIODIC ? s->firing->outlook.decided.monotonic + delay : delay;
 }
 
-static usec_t latest_start(const Supervision *s) {
+static usec_t latest_start(const Supervisor *s) {
     if (s->job->options.deadline == 0 || !trigger_is_scheduled(s->run.trigger) ||
         !schedule_has_slots(&s->job->schedule))
         return NEVER;
-    return s->firing->decided.monotonic - s->run.lateness + s->job->options.deadline * USEC_PER_SEC;
+    return s->firing->outlook.decided.monotonic - s->run.lateness + s->job->options.deadline * USEC_PER_SEC;
+}
+
+static Overlap policy_of(const Job *job) {
+    return job->schedule.class == SCHEDULE_PERIODIC ? OVERLAP_SKIP : job->options.overlap;
 }
 
 /* The jobs of an anacrontab run one after another. */
-static bool take_anacron_turn(Supervision *s) {
+static bool take_anacron_turn(Admission *admission) {
+    const Supervisor *s = admission->s;
+
     if (s->job->schedule.class != SCHEDULE_PERIODIC || !trigger_is_scheduled(s->run.trigger))
         return true;
-    if (s->anacron_lock < 0)
-        s->anacron_lock = open(RUNTIME_DIR "/anacron.lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    return s->anacron_lock < 0 || flock(s->anacron_lock, LOCK_EX | LOCK_NB) >= 0;
-}
-
-static Skip reason_to_give_up(const Admission *admission) {
-    if (admission->s->ending != RESULT_NONE)
-        return admission->s->ending == RESULT_REPLACED ? SKIP_SUPERSEDED : SKIP_STOPPED;
-    return monotonic_now() > admission->not_after ? SKIP_DEADLINE : SKIP_NONE;
-}
-
-/* What may have changed during the wait. */
-static Skip reason_not_to_start(const Admission *admission) {
-    if (!admission->waiting || !admission->scheduled)
-        return SKIP_NONE;
-
-    _cleanup_free_ char *name = ledger_file_current_name(admission->file);
-    return firing_job_exists(name) ? hold_on_job(name) : SKIP_REMOVED;
+    if (admission->anacron_lock < 0)
+        admission->anacron_lock = open(RUNTIME_DIR "/anacron.lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    return admission->anacron_lock < 0 || flock(admission->anacron_lock, LOCK_EX | LOCK_NB) >= 0;
 }
 
 static void begin_waiting(Admission *admission) {
+    Supervisor *s = admission->s;
+    LedgerFile *file = &s->firing->file;
+
     admission->waiting = true;
-    (void)ledger_file_enter(admission->file, admission->scheduled ? PRESENCE_WAITING : PRESENCE_WAITING_MANUAL);
-    ledger_put_open(&admission->file->ledger, &admission->s->run);
-    supervision_note(admission->s, "Waiting for the run that is still going.");
+    (void)ledger_file_enter(file, trigger_is_scheduled(s->run.trigger) ? PRESENCE_WAITING : PRESENCE_WAITING_MANUAL);
+    ledger_put_open(&file->ledger, &s->run);
+    supervisor_note(s, "Waiting for the run that is still going.");
+    own_service_ready(s->firing->service);
 }
 
-static void begin_running(Admission *admission, unsigned others) {
-    Supervision *s = admission->s;
+static void begin_running(Supervisor *s, unsigned others) {
     Moment now = moment_now();
 
     s->run.started = now.realtime;
-    s->run.lateness += now.monotonic - s->firing->decided.monotonic;
+    s->run.lateness += now.monotonic - s->firing->outlook.decided.monotonic;
     s->run.overlaps = others;
-    (void)ledger_file_enter(admission->file, PRESENCE_RUNNING);
-    ledger_put_open(&admission->file->ledger, &s->run);
+    s->began = now.monotonic;
+    s->timeout = s->job->options.timeout != 0 ? s->began + s->job->options.timeout * USEC_PER_SEC : NEVER;
+    (void)ledger_file_enter(&s->firing->file, PRESENCE_RUNNING);
+    ledger_put_open(&s->firing->file.ledger, &s->run);
 }
 
 static void give_up(Admission *admission, Skip reason) {
-    Supervision *s = admission->s;
+    Supervisor *s = admission->s;
+    LedgerFile *file = &s->firing->file;
 
-    ledger_file_leave(admission->file);
-    ledger_remove_open(&admission->file->ledger, s->run.pid);
-    record_skipped(admission->file, s->job, &s->run, s->run.slot, reason, /* detail= */ NULL);
+    closep(&admission->anacron_lock);
+    ledger_file_leave(file);
+    ledger_remove_open(&file->ledger, s->run.pid);
+    record_skipped(file, s->job, &s->run, s->run.slot, reason, /* detail= */ NULL);
 }
 
-static void report_holdup(Admission *admission) {
-    const Job *job = admission->s->job;
-    TimeText slot = zone_format(job->zone, admission->s->run.slot + job->schedule.delay);
+static void report_holdup(const Supervisor *s) {
+    const Job *job = s->job;
+    TimeText slot = zone_format(job->zone, s->run.slot + job->schedule.delay);
     _cleanup_free_ char *what =
         job->schedule.class == SCHEDULE_PERIODIC
             ? xasprintf("had not ended when the job was due again on %s: it, or an anacrontab job before it, hangs",
                         slot.text)
             : xasprintf("was still going when the slot of %s came, and holds up the job (CRON_OVERLAP=%s)", slot.text,
-                        overlap_to_string(admission->policy));
+                        overlap_to_string(policy_of(job)));
 
-    supervision_report_holdup(admission->s, what);
+    holdup_report(job, what);
 }
 
-/* One look, under the ledger's lock. Returns false to go on waiting. */
-static bool try_admit(Admission *admission, Skip *ret_reason, bool *ret_holdup) {
-    LedgerFile *file = admission->file;
-    unsigned others = ledger_file_signal(file, PRESENCE_RUNNING, 0);
-    bool blocked = others > 0 && admission->policy != OVERLAP_ALLOW;
-    Skip reason = reason_to_give_up(admission);
-    bool still_queued =
-        admission->s->job->schedule.class == SCHEDULE_PERIODIC && ledger_file_signal(file, PRESENCE_WAITING, 0) > 0;
+/* One look, which unlocks the ledger. `hold` counts only once nothing else is in the way. */
+static AdmissionRuling look(Admission *admission, Skip hold) {
+    Supervisor *s = admission->s;
+    LedgerFile *file = &s->firing->file;
+    AdmissionFacts facts = {
+        .policy = policy_of(s->job),
+        .scheduled = trigger_is_scheduled(s->run.trigger),
+        .first_look = !admission->waiting,
+        .running = ledger_file_signal(file, PRESENCE_RUNNING, 0),
+        .earlier_queued =
+            s->job->schedule.class == SCHEDULE_PERIODIC && ledger_file_signal(file, PRESENCE_WAITING, 0) > 0,
+        .holdup_reported = file->ledger.holdup_reported,
+        .too_early = monotonic_now() < admission->not_before,
+        .give_up = supervisor_reason_to_give_up(s),
+    };
+    AdmissionRuling ruling = admission_rule(&facts);
 
-    *ret_holdup = (blocked || still_queued) && admission->scheduled && admission->policy != OVERLAP_REPLACE &&
-                  !admission->waiting && !file->ledger.holdup_reported;
-    file->ledger.holdup_reported |= *ret_holdup;
+    file->ledger.holdup_reported |= ruling.report_holdup;
+    if (ruling.supersede_waiting)
+        (void)ledger_file_signal(file, PRESENCE_WAITING, SIGNAL_MAKE_WAY);
+    if (ruling.replace_running)
+        (void)ledger_file_signal(file, PRESENCE_RUNNING, SIGNAL_MAKE_WAY);
 
-    if (reason == SKIP_NONE && blocked && admission->policy == OVERLAP_SKIP)
-        reason = SKIP_OVERLAP;
-
-    if (reason == SKIP_NONE) {
-        if (!admission->waiting && admission->scheduled)
-            (void)ledger_file_signal(file, PRESENCE_WAITING, SIGNAL_MAKE_WAY);
-        if (blocked && admission->policy == OVERLAP_REPLACE)
-            (void)ledger_file_signal(file, PRESENCE_RUNNING, SIGNAL_MAKE_WAY);
-
-        if (blocked || monotonic_now() < admission->not_before || !take_anacron_turn(admission->s))
-            return false;
-        reason = reason_not_to_start(admission);
+    ruling.wait = ruling.wait || (ruling.skip == SKIP_NONE && !take_anacron_turn(admission));
+    if (ruling.wait && admission->waiting) {
+        ledger_file_unlock(file);
+        return ruling;
     }
 
-    if (reason == SKIP_NONE)
-        begin_running(admission, others);
+    if (!ruling.wait && ruling.skip == SKIP_NONE)
+        ruling.skip = hold;
+    if (ruling.wait)
+        begin_waiting(admission);
+    else if (ruling.skip == SKIP_NONE)
+        begin_running(s, facts.running);
     else
-        give_up(admission, reason);
-    *ret_reason = reason;
-    return true;
+        give_up(admission, ruling.skip);
+    ledger_file_commit(file, SAVE_NOW);
+    return ruling;
 }
 
-Skip admission_wait(Supervision *s) {
-    Admission admission = {
-        .s = s,
-        .file = &s->firing->file,
-        .policy = s->job->schedule.class == SCHEDULE_PERIODIC ? OVERLAP_SKIP : s->job->options.overlap,
-        .scheduled = trigger_is_scheduled(s->run.trigger),
-        .not_before = earliest_start(s),
-        .not_after = latest_start(s),
-    };
+Skip admission_wait(Admission *admission, Supervisor *s) {
+    *admission = (Admission){.s = s, .not_before = earliest_start(s), .anacron_lock = -1};
+    s->start_by = latest_start(s);
 
-    for (;;) {
-        Skip reason = SKIP_NONE;
-        bool holdup, settled = try_admit(&admission, &reason, &holdup), first_wait = !settled && !admission.waiting;
+    for (Skip hold = SKIP_NONE;;) {
+        supervisor_take_signals(s); /* a newer slot signals under the ledger's lock */
 
-        if (first_wait)
-            begin_waiting(&admission);
-        if (settled || first_wait)
-            ledger_file_commit(admission.file, /* durable= */ true);
-        else
-            ledger_file_unlock(admission.file);
-        if (holdup)
-            report_holdup(&admission);
-        if (settled)
-            return reason;
+        AdmissionRuling ruling = look(admission, hold);
+        if (ruling.report_holdup)
+            report_holdup(s);
+        if (!ruling.wait)
+            return ruling.skip;
 
         usec_t now = monotonic_now();
-        supervision_step(s,
-                         MIN(admission.not_after, now < admission.not_before ? admission.not_before : now + RECHECK));
-        ledger_file_begin(admission.file);
-        supervision_step(s, 0); /* a newer slot signals under this lock */
+        supervisor_step(s, now < admission->not_before ? admission->not_before : now + RECHECK);
+        hold = firing_current_hold(s->firing);
+        ledger_file_begin(&s->firing->file);
     }
+}
+
+void admission_release(Admission *admission) {
+    LedgerFile *file = &admission->s->firing->file;
+
+    closep(&admission->anacron_lock);
+    ledger_file_leave(file);
+    (void)ledger_file_signal(file, PRESENCE_WAITING, SIGNAL_RUN_ENDED);
+    (void)ledger_file_signal(file, PRESENCE_WAITING_MANUAL, SIGNAL_RUN_ENDED);
 }

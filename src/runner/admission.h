@@ -3,8 +3,18 @@
 
 /* What stands between a due slot and its start: the deadline, the overlap policy, and delays after a boot. */
 
-#include "runner/supervision.h"
+#include "runner/supervisor.h"
+
+typedef struct Admission {
+    Supervisor *s;
+    usec_t not_before; /* monotonic */
+    bool waiting;
+    int anacron_lock;
+} Admission;
 
 /* Takes the locked ledger, and leaves it written and unlocked. On SKIP_NONE the run is on disk as started; otherwise
  * the skip is on record. */
-Skip admission_wait(Supervision *s);
+Skip admission_wait(Admission *admission, Supervisor *s);
+
+/* With the ledger locked, once the run has ended: lets those that wait go on. */
+void admission_release(Admission *admission);

@@ -3,11 +3,8 @@
 
 /* Check-ins run beside the job in crontimer-ping, so that root never speaks HTTP and the job never waits for it. */
 
-#include "runner/account.h"
 #include "state/store.h"
 
-/* Starts it as the job's user, with the job's environment, the stored job on descriptor 3, and the job's usual duration
- * in seconds as its argument. It reports the start, and reads one line with the end: "RESULT STATUS". Returns its PID,
- * or 0 if the job has no CRON_PING. */
-pid_t checkin_start(const StoredJob *stored, const Account *account, char *const *environment, int64_t usual_seconds,
-                    int *ret_outcome);
+/* Executes it with the stored job on descriptor 3, and the job's usual duration in seconds as its argument. It reports
+ * the start, and then the end that it reads from `end`. Returns only if it fails. */
+void checkin_execute(const StoredJob *stored, char *const *environment, int64_t usual_seconds, int end);

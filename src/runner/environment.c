@@ -5,6 +5,7 @@
 #include "base/strv.h"
 #include "base/text.h"
 #include "runner/environment.h"
+#include "systemd/drop-ins.h"
 
 static void set_default(char ***env, const char *name, const char *value) {
     if (!env_get(*env, name))
@@ -36,7 +37,7 @@ char **environment_of_crontab(const Job *job, const Account *account) {
 
 char **environment_of_session(const Job *job, const Account *account) {
     _cleanup_(strv_freep) char **own = environment_of_crontab(job, account);
-    char **env = session_variables(&account->session);
+    char **env = pam_session_variables(&account->session);
 
     STRV_FOREACH(variable, own)
         env_put(&env, *variable);
@@ -53,4 +54,30 @@ char **environment_of_run(const Job *job, const Account *account, const Run *run
     env_set(&env, "CRONTIMER_WINDOW_END", format_utc(run->slot).text);
     env_set(&env, "CRONTIMER_LAST_SUCCESS", window.last_success != 0 ? format_utc(window.last_success).text : "");
     return env;
+}
+
+static bool is_confined_by_admin(const Job *job) {
+    if (job->source.format != FORMAT_USER || streq(job->user, "root") || !job->variables)
+        return false;
+
+    _cleanup_(unit_drop_ins_done) UnitDropIns drop_ins = drop_ins_find(/* index= */ NULL, job->name, "service");
+    FOREACH_ARRAY(drop_in, drop_ins.items, drop_ins.n)
+        if (!drop_in->type_wide)
+            return true;
+    return false;
+}
+
+Job job_for_helpers(const Job *job) {
+    static char **harmless;
+    Job copy = *job;
+
+    if (!is_confined_by_admin(job))
+        return copy;
+    STRV_FOREACH(variable, job->variables)
+        STRV_FOREACH(start, WORDS("CRON", "MAILTO=", "MAILFROM=", "CONTENT_", "LANG", "LC_", "CURL_CA_BUNDLE=",
+                                  "SSL_CERT_", "http_proxy=", "https_proxy=", "no_proxy=", "HTTPS_PROXY=", "NO_PROXY="))
+            if (startswith(*variable, *start))
+                env_put(&harmless, *variable);
+    copy.variables = harmless;
+    return copy;
 }

@@ -17,3 +17,8 @@ typedef struct RunWindow {
 
 /* All that the job gets: the session's variables, and CRONTIMER_*. */
 char **environment_of_run(const Job *job, const Account *account, const Run *run, RunWindow window);
+
+/* The job as helpers such as the mailer are to see it, for a child's lifetime. They run outside the job's service. So
+ * where an admin's drop-in confines a plain user's job, it has only the variables that they read, and none that chooses
+ * what they execute, as SENDMAIL or LD_PRELOAD would. */
+Job job_for_helpers(const Job *job);

@@ -7,26 +7,34 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "crontab/except.h"
 #include "crontab/stamp.h"
 #include "runner/firing.h"
+#include "runner/starter.h"
 #include "state/hold.h"
 #include "state/outcome.h"
 #include "systemd/unit-text.h"
 
-void firing_let_go(Firing *firing) {
+void firing_done(Firing *firing) {
     ledger_file_close(&firing->file);
     closep(&firing->client);
-}
-
-void firing_done(Firing *firing) {
-    firing_let_go(firing);
     stored_job_free(firing->stored);
 }
 
-bool firing_job_exists(const char *name) {
-    _cleanup_free_ char *path = xasprintf(JOB_STORE_DIR "/%s", name);
+/* Under the store's lock, since `apply` renames the ledger before the stored job. */
+char *firing_current_name(const Firing *firing) {
+    _cleanup_close_ int store = store_open(/* exclusive= */ false);
+    _cleanup_free_ char *name = ledger_file_current_name(&firing->file);
 
-    return access(path, F_OK) >= 0;
+    return faccessat(store, name, F_OK, 0) >= 0 ? TAKE_PTR(name) : NULL;
+}
+
+Skip firing_current_hold(const Firing *firing) {
+    if (!trigger_obeys_holds(firing->verdict.run.trigger))
+        return SKIP_NONE;
+
+    _cleanup_free_ char *name = firing_current_name(firing);
+    return name ? hold_on_job(name) : SKIP_REMOVED;
 }
 
 static int load(Firing *firing, const char *name) {
@@ -40,55 +48,11 @@ static int load(Firing *firing, const char *name) {
     return r < 0 ? r : ledger_file_open(&firing->file, firing->stored->job.name);
 }
 
-/* PID 1 forgets when a timer fired as soon as `apply` swaps it, which a step of the clock has both of them do. */
-static usec_t firing_in_environment(void) {
-    uint64_t fired = 0;
-
-    (void)parse_unsigned(getenv("TRIGGER_TIMER_MONOTONIC_USEC") ?: "", INT64_MAX, &fired);
-    return (usec_t)fired;
-}
-
-/* On systemd 252 that variable can hold an earlier firing, and then nothing tells who made this start. If the timer is
- * being swapped at a minute's edge, the safe guess is the one that starts nothing off schedule. */
-static bool swap_may_hide_firing(usec_t timer_started) {
-    const usec_t nearby = 2 * USEC_PER_SEC;
-    Moment now = moment_now();
-
-    return getenv("TRIGGER_UNIT") && floor_mod(now.realtime, SEC_PER_MINUTE * USEC_PER_SEC) < nearby &&
-           (timer_started == 0 || now.monotonic - timer_started < nearby);
-}
-
-/* The TRIGGER_* variables can be stale. But a timer fires only while its service is inactive, so it made this start if
- * it has fired since the service last ended. */
-static int ask_who_started(const char *name, Wake *wake) {
-    _cleanup_(manager_freep) Manager *manager = NULL;
-    usec_t fired = 0, ended = 0, timer_started = 0;
-
-    int r = manager_connect(&manager);
-    if (r >= 0)
-        r = manager_get_number(manager, name, ".timer", TIMER_INTERFACE, "LastTriggerUSecMonotonic", &fired);
-    if (r >= 0)
-        r = manager_get_number(manager, name, ".service", UNIT_INTERFACE, "InactiveEnterTimestampMonotonic", &ended);
-    if (r >= 0)
-        r = manager_get_number(manager, name, ".timer", UNIT_INTERFACE, "ActiveEnterTimestampMonotonic",
-                               &timer_started);
-    if (r < 0)
-        return r;
-
-    if (fired == 0 && swap_may_hide_firing(timer_started)) {
-        wake->cause = CAUSE_TIMER;
-        return 0;
-    }
-    wake->cause = MAX(fired, firing_in_environment()) > ended ? CAUSE_TIMER : CAUSE_MANUAL;
-    wake->timer_started = timer_started;
-    return 0;
-}
-
 static Verdict decide(Firing *firing, Wake *wake) {
     Job *job = &firing->stored->job;
     Arming arming = firing->stored->arming;
 
-    wake->now = firing->decided = moment_now();
+    wake->now = firing->outlook.decided = moment_now();
     stamp_load(job, NULL, wake->now.realtime / USEC_PER_SEC);
 
     wake->last_step = step_latest(wake->now);
@@ -104,8 +68,14 @@ static Verdict decide(Firing *firing, Wake *wake) {
 }
 
 static void decide_by_hand(Firing *firing, RunRequest request) {
-    time_t slot = request.trigger == TRIGGER_REPEAT ? request.slot : firing->decided.realtime / USEC_PER_SEC;
+    const Run *last = &firing->file.ledger.last;
+    time_t slot = request.trigger == TRIGGER_REPEAT ? request.slot : firing->outlook.decided.realtime / USEC_PER_SEC;
 
+    /* A run that this process had before it was executed anew would have the same id. */
+    if (!trigger_has_slot(request.trigger) && last->pid == getpid() && last->slot == slot) {
+        sleep_usec(USEC_PER_SEC - firing->outlook.decided.realtime % USEC_PER_SEC);
+        slot++;
+    }
     firing->verdict = (Verdict){
         .decision = DECISION_START,
         .run = {.slot = slot, .trigger = request.trigger},
@@ -135,9 +105,7 @@ static void consult_gate(Firing *firing, Wake wake) {
 
     firing->verdict = decide(firing, &wake);
     if (firing->verdict.decision == DECISION_ASK) {
-        /* If PID 1 cannot say, the safe guess is the one that starts nothing off schedule. */
-        if (ask_who_started(name, &wake) < 0)
-            wake.cause = CAUSE_TIMER;
+        starter_ask(firing->service, &wake);
         firing->verdict = decide(firing, &wake);
     }
 
@@ -149,6 +117,9 @@ static void consult_gate(Firing *firing, Wake wake) {
     /* A slot goes first; the request then waits for the next look. */
     if (requested && firing->verdict.decision == DECISION_NOTHING)
         firing->client = request_take_run(name, &request);
+    if (firing->verdict.decision == DECISION_MANUAL &&
+        !starter_wants_run(firing->service, &firing->file, &request.trigger))
+        firing->verdict.decision = DECISION_NOTHING;
     if (firing->client >= 0 || firing->verdict.decision == DECISION_MANUAL)
         decide_by_hand(firing, request);
 }
@@ -165,7 +136,7 @@ static usec_t next_firing(const Job *job, time_t now) {
 }
 
 bool firing_next_holds(const Firing *firing) {
-    return next_firing(&firing->stored->job, time_now()) == firing->next;
+    return next_firing(&firing->stored->job, time_now()) == firing->outlook.next;
 }
 
 static void renew_timer(void) {
@@ -181,48 +152,71 @@ void firing_skip(Firing *firing, Skip reason) {
     const Run *run = &firing->verdict.run;
 
     record_skipped(&firing->file, &firing->stored->job, run, run->slot, reason, /* detail= */ NULL);
-    ledger_file_commit(&firing->file, /* durable= */ reason != SKIP_NOT_DUE);
+    ledger_file_commit(&firing->file, SAVE_NOW);
 }
 
-int firing_begin(Firing *firing, const char *name, Wake wake) {
-    int r = load(firing, name);
+/* `handled` is the watermark before this wake. A catch-up goes back to the newest slot that is not excepted. */
+static bool is_excepted(Firing *firing, time_t handled) {
+    const Job *job = &firing->stored->job;
+    _cleanup_(except_freep) Except *except = except_load(job, /* root= */ NULL);
+    Run *run = &firing->verdict.run;
+    time_t slot = run->slot;
+
+    if (except_trouble(except))
+        log_warning("The CRON_EXCEPT file of %s %s", job->name, except_trouble(except));
+    while (except_skips(except, job, slot)) {
+        slot = gate_window_start(job, &firing->file.ledger, slot);
+        if (run->trigger != TRIGGER_CATCH_UP || slot <= handled || handled == 0)
+            return true;
+    }
+
+    if (slot != run->slot) {
+        record_skipped(&firing->file, job, run, run->slot, SKIP_EXCEPTED, /* detail= */ NULL);
+        run->lateness += (run->slot - slot) * USEC_PER_SEC;
+        run->slot = slot;
+        firing->verdict.window_start = gate_window_start(job, &firing->file.ledger, slot);
+    }
+    return false;
+}
+
+int firing_begin(Firing *firing, OwnService *service, Wake wake) {
+    firing->service = service;
+
+    int r = load(firing, service->job_name);
     if (r < 0)
         return r;
 
     const Job *job = &firing->stored->job;
     const Verdict *verdict = &firing->verdict;
+    Ledger *ledger = &firing->file.ledger;
 
     ledger_file_begin(&firing->file);
+    time_t handled = ledger->watermark;
+    uint64_t n_records = ledger->n_runs + ledger->n_skips;
     record_interrupted(&firing->file, job);
     consult_gate(firing, wake);
 
-    time_t now = firing->decided.realtime / USEC_PER_SEC;
-    firing->next = next_firing(job, now);
+    time_t now = firing->outlook.decided.realtime / USEC_PER_SEC;
+    firing->outlook.next = next_firing(job, now);
+    firing->outlook.backlog = verdict->more ? verdict->run.slot + job->schedule.delay : 0;
     if (firing->stored->arming.renewal != 0 && now >= firing->stored->arming.renewal)
         renew_timer();
 
-    if (verdict->decision != DECISION_START)
-        firing->unreported = TAKE_VALUE(firing->file.ledger.unreported, 0);
-    if (verdict->decision == DECISION_NOTHING) {
-        ledger_file_commit(&firing->file, /* durable= */ false);
+    if (verdict->decision == DECISION_START) {
+        Skip reason = trigger_obeys_holds(verdict->run.trigger) ? hold_on_job(job->name) : SKIP_NONE;
+
+        if (reason == SKIP_NONE && trigger_is_scheduled(verdict->run.trigger) && is_excepted(firing, handled))
+            reason = SKIP_EXCEPTED;
+        if (reason == SKIP_NONE)
+            return 1;
+        firing_skip(firing, reason);
         return 0;
     }
 
-    Skip reason = verdict->decision == DECISION_SKIP           ? verdict->reason
-                  : trigger_is_scheduled(verdict->run.trigger) ? hold_on_job(name)
-                                                               : SKIP_NONE;
-    if (reason == SKIP_NONE)
-        return 1;
-    firing_skip(firing, reason);
+    firing->unreported = TAKE_VALUE(ledger->unreported, 0);
+    if (verdict->decision == DECISION_SKIP)
+        record_skipped(&firing->file, job, &verdict->run, verdict->run.slot, verdict->reason, /* detail= */ NULL);
+    bool changed = ledger->watermark != handled || ledger->n_runs + ledger->n_skips != n_records;
+    ledger_file_commit(&firing->file, changed ? SAVE_NOW : SAVE_NEVER);
     return 0;
-}
-
-void firing_close_interrupted(const char *name) {
-    _cleanup_(firing_done) Firing firing = FIRING_EMPTY;
-
-    if (load(&firing, name) < 0)
-        return;
-    ledger_file_begin(&firing.file);
-    record_interrupted(&firing.file, &firing.stored->job);
-    ledger_file_commit(&firing.file, /* durable= */ true);
 }

@@ -13,7 +13,6 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "ipc/request.h"
 #include "runner/mail.h"
 #include "runner/output.h"
 #include "state/journal.h"
@@ -88,13 +87,12 @@ static size_t take_output(Pump *pump) {
     ssize_t n = TEMP_FAILURE_RETRY(read(pump->drain.output, fresh, CHUNK_SIZE - pump->n_pending));
     size_t size = (size_t)MAX(n, 0);
 
-    for (size_t done = 0; done < size; done += REPLY_SIZE_MAX - 1)
-        if (request_reply(pump->drain.client, REPLY_OUTPUT, fresh + done, size - done) < 0)
-            closep(&pump->drain.client);
+    if (pump->drain.forward >= 0 && write_all(pump->drain.forward, fresh, size) < 0)
+        closep(&pump->drain.forward);
     if (size > 0)
         mail_append(&pump->mail, fresh, size);
 
-    pump->n_pending += size;
+    pump->n_pending += pump->drain.to_journal ? size : 0;
     journal_lines(pump, /* all= */ size == 0);
     if (size == 0)
         closep(&pump->drain.output);
@@ -138,7 +136,7 @@ static void finish_mail(Pump *pump, const Run *run) {
 
     /* Cron adds nothing. But an end that the job did not choose needs a word, and so does an empty mail. */
     if (job->options.mail_metadata || !pump->mail.has_body || run->result == RESULT_TIMEOUT ||
-        run->result == RESULT_REPLACED) {
+        run->result == RESULT_OOM || run->result == RESULT_REPLACED) {
         _cleanup_free_ char *outcome = run_describe_result(run);
         _cleanup_free_ char *text = xasprintf("%s%s %s after %s.\n", pump->mail.has_body ? "\n-- \n" : "", pump->id,
                                               outcome, format_duration(run->duration).text);
@@ -159,20 +157,19 @@ void output_drain(const Drain *drain) {
     Run run = *drain->run;
     usec_t mail_by = 0;
 
-    if (drain->client >= 0)
+    if (drain->forward >= 0)
         mail_discard(&pump.mail);
 
-    while (pump.drain.output >= 0 || pump.drain.outcome >= 0) {
-        struct pollfd fds[] = {{pump.drain.output, POLLIN, 0}, {pump.drain.outcome, POLLIN, 0}};
+    while (pump.drain.output >= 0 || pump.drain.end >= 0) {
+        struct pollfd fds[] = {{pump.drain.output, POLLIN, 0}, {pump.drain.end, POLLIN, 0}};
         bool mail_waits = mail_by != 0 && !pump.mail.off;
 
         (void)poll(fds, ELEMENTSOF(fds), mail_waits ? (int)(MAX(mail_by - monotonic_now(), 0) / USEC_PER_MSEC) : -1);
         if (fds[0].revents)
             (void)take_output(&pump);
         if (fds[1].revents) {
-            if (read(pump.drain.outcome, &run, sizeof run) != sizeof run)
-                run.result = RESULT_INTERRUPTED;
-            closep(&pump.drain.outcome);
+            run_end_read(pump.drain.end, &run);
+            closep(&pump.drain.end);
             take_output_so_far(&pump);
             mail_by = monotonic_now() + mail_wait(drain->job);
         }

@@ -12,8 +12,9 @@ typedef struct Drain {
     const Account *account;
     const Run *run;
     int output;
-    int outcome; /* gives the finished Run */
-    int client;  /* or -1; with one, no mail is sent */
+    int end;     /* see run_end_read(); or -1 */
+    int forward; /* takes a copy, or is -1; with one, no mail is sent */
+    bool to_journal;
 } Drain;
 
 /* Returns when the run has ended and everything that it started has closed the output. */

@@ -1,111 +1,147 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
-#include <pthread.h>
-#include <security/pam_appl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/process.h"
-#include "base/strv.h"
-#include "base/text.h"
+#include "runner/checkin.h"
+#include "runner/descendants.h"
+#include "runner/environment.h"
+#include "runner/output.h"
 #include "runner/session.h"
+#include "runner/shell.h"
+#include "runner/stub-launch.h"
 
-#define OWN_RULES "crontimer"
+typedef struct Session {
+    const Supervisor *s;
+    bool has_settings;
+    Account account;
+    RunWindow window;
+    Launch launch;
+} Session;
 
-static int link_file(const SessionRules *rules, int links, const char *file, const char *name) {
-    _cleanup_free_ char *target = xasprintf("%s/%s", rules->directory, file);
+/* Each runs in a child that is the user, and may return. `job` is as helpers are to see it. */
+typedef void Helper(const Session *session, const Job *job, const int *fds);
 
-    return symlinkat(target, links, name) < 0 && errno != EEXIST ? -errno : 0;
+static void be_drain(const Session *session, const Job *job, const int *fds) {
+    output_drain(&(Drain){
+        .job = job,
+        .account = &session->account,
+        .run = &session->s->run,
+        .output = fds[HELPER_OUTPUT],
+        .end = fds[HELPER_END],
+        .forward = fds[HELPER_FORWARD],
+        /* journald files an entry under its sender's unit. So the output of a job with settings first passes a logger
+         * in that job's service, which has no end to wait for and no mail to send. */
+        .to_journal = !session->has_settings || fds[HELPER_END] < 0,
+    });
 }
 
-/* Hosts grant and refuse by the service's name: SSSD, for one, lets Active Directory's users use cron, and no service
- * that it does not know. But PAM takes the file's name for it, and cron's file is not ours. So PAM gets a directory in
- * which our file has that name, beside all that it may include. */
-static int link_rules(const SessionRules *rules) {
-    _cleanup_close_ int links = open_directory(rules->links, 0700);
-    _cleanup_(strv_freep) char **files = NULL;
+static void be_checkin(const Session *session, const Job *job, const int *fds) {
+    const Firing *firing = session->s->firing;
 
-    int r = links < 0 ? links : list_directory(rules->directory, &files);
-    STRV_FOREACH(file, files)
-        if (r >= 0 && !streq(*file, rules->service))
-            r = link_file(rules, links, *file, *file);
-    return r < 0 ? r : link_file(rules, links, OWN_RULES, rules->service);
+    checkin_execute(firing->stored, environment_of_run(job, &session->account, &session->s->run, session->window),
+                    firing->file.ledger.usual_duration / USEC_PER_SEC, fds[HELPER_END]);
 }
 
-/* Nobody is there to ask. Messages need no answer, and are let through. */
-static int converse(int n, const struct pam_message **messages, struct pam_response **responses, void *data) {
-    (void)data;
-    for (int i = 0; i < n; i++)
-        if (messages[i]->msg_style != PAM_TEXT_INFO && messages[i]->msg_style != PAM_ERROR_MSG)
-            return PAM_CONV_ERR;
-    *responses = xcalloc((size_t)n, sizeof(struct pam_response));
-    return PAM_SUCCESS;
+static Helper *const helpers[N_SESSION_CHILDREN] = {
+    [CHILD_DRAIN] = be_drain,
+    [CHILD_LOGGER] = be_drain,
+    [CHILD_CHECKIN] = be_checkin,
+};
+
+static pid_t spawn(Keeper *keeper, unsigned child, const int *fds, const char *text, size_t size) {
+    const Session *session = keeper->userdata;
+    const Job *job = session->s->job;
+
+    if (child == CHILD_SHELL)
+        return shell_spawn(job, &session->account, &session->launch, fds[0], fds[1]);
+
+    pid_t pid = fork();
+    if (pid < 0)
+        return log_errno(errno, "Cannot start a helper for %s", job->name);
+    /* Both do it: the child before it logs, and we before the supervisor hears of it. */
+    if (fds[HELPER_CGROUP] >= 0)
+        (void)dprintf(fds[HELPER_CGROUP], "%i", pid);
+    if (pid > 0)
+        return pid;
+
+    close_inherited(fds, HELPER_CGROUP);
+    Job for_helpers = session->has_settings ? job_for_helpers(job) : *job;
+    account_become(&session->account);
+    helpers[child](session, &for_helpers, fds);
+    _exit(EXIT_SUCCESS);
 }
 
-/* Modules start programs, as pam_exec and pam_mount do, and those must not inherit the signals that we block. */
-static bool modules_are_running;
+/* Returns the reason for a refusal, or NULL. */
+static const char *open_account(Account *account, const Job *job, bool has_settings) {
+    Surroundings before = has_settings ? surroundings_now() : (Surroundings){};
 
-static void reset_child_of_module(void) {
-    if (modules_are_running)
-        signals_reset();
+    if (account_look_up(account, job) < 0 || account_open_session(account, job) < 0)
+        return account->refusal;
+    return has_settings ? stub_launch_obstacle(&before) : NULL;
 }
 
-__attribute__((constructor)) static void watch_forks(void) {
-    (void)pthread_atfork(NULL, NULL, reset_child_of_module);
-}
+_noreturn_ static void be_session(const Supervisor *s, const JobSettings *settings, int channel) {
+    Window window = {s->firing->verdict.window_start, s->run.slot};
+    Session session = {
+        .s = s,
+        .has_settings = settings,
+        .window = {.start = window.after, .last_success = ledger_last_success(&s->firing->file.ledger, window)},
+    };
+    Account *account = &session.account;
+    Buffer greeting = {};
 
-static int start(Session *session, const SessionRules *rules, const char *user) {
-    static const struct pam_conv conversation = {.conv = converse};
+    close_inherited(&channel, 1);
+    (void)alarm(2 * ACCOUNT_PATIENCE_SECONDS); /* in case the supervisor is killed */
+    const char *refusal = open_account(account, s->job, settings);
+    (void)alarm(0);
 
-    int r = link_rules(rules);
-    if (r >= 0)
-        return pam_start_confdir(rules->service, user, &conversation, rules->links, &session->pam);
-
-    /* A full /run stops no job. */
-    log_warning_errno(r, "PAM sees the service " OWN_RULES " and not %s: cannot fill %s", rules->service, rules->links);
-    return pam_start_confdir(OWN_RULES, user, &conversation, rules->directory, &session->pam);
-}
-
-const char *session_open(Session *session, const SessionRules *rules, const char *user) {
-    modules_are_running = true;
-
-    int r = start(session, rules, user);
-    if (r == PAM_SUCCESS)
-        r = pam_set_item(session->pam, PAM_TTY, "cron"); /* what access.conf calls it */
-    if (r == PAM_SUCCESS)
-        r = pam_acct_mgmt(session->pam, PAM_SILENT);
-    if (r == PAM_SUCCESS) {
-        r = pam_setcred(session->pam, PAM_ESTABLISH_CRED | PAM_SILENT);
-        session->has_credentials = r == PAM_SUCCESS;
+    if (refusal)
+        (void)frame_send_data(channel, KEEPER_REFUSED, refusal, strlen(refusal), NEVER);
+    else {
+        session.launch = shell_launch(s->job, environment_of_run(s->job, account, &s->run, session.window));
+        if (settings) {
+            stub_launch_complete(&session.launch, account, settings);
+            launch_encode(&session.launch, &greeting);
+        }
+        (void)keeper_serve(&(Keeper){.channel = channel, .spawn = spawn, .userdata = &session}, &greeting);
     }
-    if (r == PAM_SUCCESS) {
-        r = pam_open_session(session->pam, PAM_SILENT);
-        session->is_open = r == PAM_SUCCESS;
+
+    (void)alarm(ACCOUNT_PATIENCE_SECONDS);
+    account_done(account);
+    _exit(EXIT_SUCCESS);
+}
+
+bool session_start(KeeperLink *session, Supervisor *s, const JobSettings *settings) {
+    usec_t give_up = monotonic_after(ACCOUNT_PATIENCE_SECONDS * USEC_PER_SEC);
+    int link[2] = {-1, -1};
+
+    pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link) < 0 ? -1 : fork();
+    if (pid == 0)
+        be_session(s, settings, link[1]);
+    closep(&link[1]);
+    if (pid < 0) {
+        closep(&link[0]);
+        buffer_printf(&session->greeting, "cannot start a process: %m");
+        return false;
     }
-    /* As both crons do, for credentials that belong in what the session has made, such as its keyring. */
-    if (r == PAM_SUCCESS)
-        (void)pam_setcred(session->pam, PAM_REINITIALIZE_CRED | PAM_SILENT);
 
-    modules_are_running = false;
-    session->status = r;
-    return r == PAM_SUCCESS ? NULL : pam_strerror(session->pam, r);
-}
+    keeper_link_open(session, s, link[0], pid);
+    while (!session->greeting.data && session->fd >= 0 && supervisor_may_go_on(s) && monotonic_now() < give_up)
+        supervisor_step(s, give_up);
+    if (session->greeting.data)
+        return session->ready;
 
-char **session_variables(const Session *session) {
-    return session->pam ? must_allocate(pam_getenvlist(session->pam)) : NULL;
-}
-
-void session_close(Session *session) {
-    modules_are_running = true;
-    if (session->is_open)
-        session->status = pam_close_session(session->pam, PAM_SILENT);
-    if (session->has_credentials)
-        (void)pam_setcred(session->pam, PAM_DELETE_CRED | PAM_SILENT);
-    /* Modules are told by this whether the transaction has failed. */
-    if (session->pam)
-        (void)pam_end(session->pam, session->status);
-    modules_are_running = false;
-    *session = (Session){};
+    if (session->fd >= 0) {
+        (void)kill(pid, SIGSTOP); /* or the end of a module's program would let it go on */
+        (void)descendants_signal(pid, SIGKILL, REACH_ALL, NULL, 0);
+        (void)kill(pid, SIGKILL);
+    }
+    buffer_puts(&session->greeting,
+                session->fd >= 0 ? "the user lookup or PAM hangs" : "the user lookup or PAM has crashed");
+    return false;
 }

@@ -1,24 +1,29 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* A PAM transaction, with the calls and names that cron uses. */
+/* A run's session: a child of the supervisor that looks up the user and opens PAM, either of which may hang. It then
+ * keeps the run's helpers, and a plain job's shell, so that they have all that PAM has set up. It closes PAM when the
+ * last helper has ended, which may be long after the supervisor. */
 
-#include "base/macro.h"
+#include "runner/keeper-link.h"
+#include "systemd/job-settings.h"
 
-typedef struct SessionRules {
-    const char *directory; /* with the file "crontimer" */
-    const char *service;   /* the name that the modules see */
-    const char *links;     /* a directory of ours, which is made if need be */
-} SessionRules;
+typedef enum SessionChild {
+    CHILD_SHELL = KEEPER_SHELL, /* with its input and its output */
+    CHILD_DRAIN,
+    CHILD_LOGGER,
+    CHILD_CHECKIN,
+    N_SESSION_CHILDREN,
+} SessionChild;
 
-typedef struct Session {
-    struct pam_handle *pam;
-    int status; /* of the last call */
-    bool has_credentials, is_open;
-} Session;
+/* The descriptors of a helper, of which any may be -1. */
+enum {
+    HELPER_END,     /* gives the end of the run; see run_end_read() */
+    HELPER_OUTPUT,  /* gives the job's output */
+    HELPER_FORWARD, /* takes a copy of that */
+    HELPER_CGROUP,  /* the cgroup.procs that it is to enter */
+};
 
-/* Sets the user's limits, umask and login uid on the calling process. Returns NULL, or the reason for a refusal. Call
- * session_close() in any case. */
-const char *session_open(Session *session, const SessionRules *rules, const char *user);
-char **session_variables(const Session *session);
-void session_close(Session *session);
+/* Returns once the session is ready or is not to be: then `greeting` has the reason, unless the run had to give up.
+ * With `settings`, a ready session's greeting is the launch for the stub. */
+bool session_start(KeeperLink *session, Supervisor *s, const JobSettings *settings);

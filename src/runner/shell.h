@@ -3,7 +3,19 @@
 
 /* Starts the job's shell as cron would. */
 
+#include "ipc/launch.h"
 #include "runner/account.h"
 
+/* Takes over `environment`. */
+Launch shell_launch(const Job *job, char **environment);
+
+/* A pipe that the job may open again by name, as /dev/stdout or /dev/stdin, whoever its user turns out to be. */
+int shell_open_pipe(int fds[2]);
+/* Returns a descriptor that gives the job's input. */
+int shell_open_input(const Job *job);
+
 /* `output` becomes its standard output and error. */
-pid_t shell_spawn(const Job *job, const Account *account, char *const *environment, int output);
+pid_t shell_spawn(const Job *job, const Account *account, const Launch *launch, int input, int output);
+
+/* For BATCH. 0 is the calling process. */
+void shell_give_way(pid_t pid);

@@ -7,6 +7,18 @@ void record_skipped(LedgerFile *file, const Job *job, const Run *run, time_t las
     journal_skipped(job, run, last, reason, detail);
 }
 
+void record_ended(LedgerFile *file, const Job *job, const Run *run, time_t window_start, const Usage *usage,
+                  const char *refusal) {
+    ledger_end_run(&file->ledger, run, moment_now());
+    if (run->result == RESULT_SUCCESS && trigger_has_slot(run->trigger))
+        ledger_note_success(&file->ledger, (Window){window_start, run->slot}, time_now());
+
+    if (run->result == RESULT_REFUSED)
+        record_skipped(file, job, run, run->slot, SKIP_ACCOUNT, refusal);
+    else
+        journal_finished(job, run, usage);
+}
+
 void record_interrupted(LedgerFile *file, const Job *job) {
     Ledger *ledger = &file->ledger;
 

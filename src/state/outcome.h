@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* Keeps the ledger and the journal in step for what did not run to its end. The ledger must be locked. */
+/* Keeps the ledger and the journal in step for each way in which a run or a slot ends. The ledger must be locked. */
 
 #include "state/journal.h"
 #include "state/ledger-file.h"
@@ -9,5 +9,9 @@
 /* `run` is the first of the slots, and `last` the last. `detail` may be NULL. */
 void record_skipped(LedgerFile *file, const Job *job, const Run *run, time_t last, Skip reason, const char *detail);
 
-/* Closes the open runs whose supervisor is gone. */
+/* `refusal` is the reason for RESULT_REFUSED. */
+void record_ended(LedgerFile *file, const Job *job, const Run *run, time_t window_start, const Usage *usage,
+                  const char *refusal);
+
+/* Closes the open runs that are no longer alive. */
 void record_interrupted(LedgerFile *file, const Job *job);

@@ -1,7 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "state/run.h"
+#include <inttypes.h>
+#include <signal.h>
+
 #include "base/alloc.h"
+#include "base/exit-status.h"
+#include "base/fs.h"
 #include "base/text.h"
+#include "state/run.h"
+
+#define EXIT_TIMEOUT 124 /* as timeout(1) */
+#define END_LINE_MAX 100
 
 static const char *const trigger_names[] = {
     [TRIGGER_TIMER] = "timer",   [TRIGGER_CATCH_UP] = "catch-up", [TRIGGER_BOOT] = "boot",
@@ -20,7 +28,7 @@ static const char *const skip_names[] = {
     [SKIP_MISSED] = "missed",       [SKIP_CLOCK_STEP] = "clock-step", [SKIP_DEADLINE] = "deadline",
     [SKIP_OVERLAP] = "overlap",     [SKIP_SUPERSEDED] = "superseded", [SKIP_PAUSED] = "paused",
     [SKIP_STOPPED] = "stopped",     [SKIP_REMOVED] = "removed",       [SKIP_ACCOUNT] = "account",
-    [SKIP_CONDITION] = "condition", [SKIP_DEPENDENCY] = "dependency",
+    [SKIP_CONDITION] = "condition", [SKIP_DEPENDENCY] = "dependency", [SKIP_EXCEPTED] = "excepted",
 };
 
 #define DEFINE_NAMES(prefix, type) \
@@ -39,6 +47,31 @@ bool result_is_failure(Result result) {
     return result != RESULT_NONE && result != RESULT_SUCCESS && result != RESULT_REPLACED && result != RESULT_STOPPED;
 }
 
+bool skip_is_routine(Skip skip) {
+    return skip == SKIP_NOT_DUE || skip == SKIP_PAUSED || skip == SKIP_STOPPED || skip == SKIP_DOWNTIME ||
+           skip == SKIP_CONDITION || skip == SKIP_EXCEPTED;
+}
+
+int run_exit_status(const Run *run) {
+    switch (run->result) {
+    case RESULT_SUCCESS:
+        return EXIT_SUCCESS;
+    case RESULT_FAILURE:
+        return run->status;
+    case RESULT_SIGNAL:
+        return 128 + run->status;
+    case RESULT_OOM:
+        return 128 + SIGKILL;
+    case RESULT_TIMEOUT:
+        return EXIT_TIMEOUT;
+    case RESULT_REPLACED:
+    case RESULT_STOPPED:
+        return 128 + SIGTERM;
+    default:
+        return EXIT_NOT_RUN;
+    }
+}
+
 const char *skip_describe(Skip skip) {
     static const char *const descriptions[] = {
         [SKIP_NONE] = "",
@@ -55,6 +88,7 @@ const char *skip_describe(Skip skip) {
         [SKIP_ACCOUNT] = "the job's user may not run it",
         [SKIP_CONDITION] = "a condition of the job's service was not met",
         [SKIP_DEPENDENCY] = "something that the job's service needs has failed",
+        [SKIP_EXCEPTED] = "its date is in the file that CRON_EXCEPT names",
     };
     return descriptions[skip];
 }
@@ -86,4 +120,26 @@ char *run_id(const char *job_name, const Run *run) {
     if (run->round > 0)
         return xasprintf("%s@%s+%u", job_name, slot.text, run->round);
     return xasprintf("%s@%s", job_name, slot.text);
+}
+
+void run_end_write(int fd, const Run *run) {
+    (void)dprintf(fd, "%s %i %" PRIi64 "\n", result_to_string(run->result), run->status, run->duration);
+}
+
+void run_end_read(int fd, Run *run) {
+    _cleanup_(buffer_done) Buffer line = {};
+    uint64_t status, duration;
+    char *state = NULL;
+
+    run->result = RESULT_INTERRUPTED;
+    if (read_all(fd, END_LINE_MAX, &line) < 0 || !endswith(line.data, "\n"))
+        return;
+
+    int result = result_from_string(strtok_r(line.data, " \n", &state) ?: "");
+    if (result <= RESULT_NONE || parse_unsigned(strtok_r(NULL, " \n", &state) ?: "", INT32_MAX, &status) < 0 ||
+        parse_unsigned(strtok_r(NULL, "\n", &state) ?: "0", INT64_MAX, &duration) < 0)
+        return;
+    run->result = (Result)result;
+    run->status = (int)status;
+    run->duration = (usec_t)duration;
 }

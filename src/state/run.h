@@ -44,6 +44,7 @@ typedef enum Skip {
     SKIP_ACCOUNT,
     SKIP_CONDITION,  /* systemd found a condition of the service false */
     SKIP_DEPENDENCY, /* something that the service needs has failed */
+    SKIP_EXCEPTED,
 } Skip;
 
 typedef struct Run {
@@ -84,6 +85,12 @@ static inline bool trigger_obeys_holds(Trigger trigger) {
 /* Whether a result leaves a failed service. Being stopped or replaced was asked for. */
 bool result_is_failure(Result result);
 
+/* Whether somebody asked for the skip, or nothing was lost by it. */
+bool skip_is_routine(Skip skip);
+
+/* The status of `crontimer run`, and of a service that fails for the run. */
+int run_exit_status(const Run *run);
+
 const char *trigger_to_string(Trigger trigger);
 const char *result_to_string(Result result);
 const char *skip_to_string(Skip skip);
@@ -99,3 +106,8 @@ char *run_describe_result(const Run *run);
 
 /* JOB@SLOT, then "+N" for a slot that came round again, or "+manual.PID" or "+chained.PID". */
 char *run_id(const char *job_name, const Run *run);
+
+/* The one event by which a run's helpers learn of its end: a line "RESULT STATUS DURATION" on a pipe. Without a whole
+ * line, the supervisor has gone first, and the run is interrupted. */
+void run_end_write(int fd, const Run *run);
+void run_end_read(int fd, Run *run);

@@ -1,11 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "systemd/unit-text.h"
+#include <fcntl.h>
+
 #include "base/alloc.h"
+#include "base/fs.h"
 #include "base/text.h"
 #include "config.h"
+#include "crontab/settings.h"
+#include "systemd/start-socket.h"
+#include "systemd/unit-text.h"
 
+#define SLICE_NAME_MAX 200
 #define TEXT_MAX 256
 #define COMMAND_SHOWN_MAX 120
+
+const char *const unit_suffixes[N_UNIT_KINDS] = {".service", ".timer", ".service.d/zz-crontimer.conf"};
 
 void unit_put_text(Buffer *out, const char *text, size_t max) {
     char printable[TEXT_MAX];
@@ -29,37 +37,115 @@ static void put_header(Buffer *out, const Job *job) {
     buffer_puts(out, "\n[Unit]\nDescription=");
 }
 
-/* Without default dependencies, a start does not walk the whole boot's units. The main service carries the order, and
- * the slice stops the job at shutdown. */
+/* Without default dependencies, a start does not walk the whole boot's units. The main service and the slice carry the
+ * order, and the slice stops the job at shutdown. */
 #define COMMON_SETTINGS \
     "\nDocumentation=man:crontimer(7)\n" \
     "DefaultDependencies=no\n" \
-    "IgnoreOnIsolate=yes\n" \
-    "StartLimitIntervalSec=0\n"
+    "IgnoreOnIsolate=yes\n"
+#define NO_START_LIMIT "StartLimitIntervalSec=0\n"
 
-void unit_service_text(const Job *job, Buffer *out) {
+/* A dash would nest one user's slice in another's, so the name is escaped as systemd-escape(1) does it. */
+char *unit_slice_of_user(const char *user) {
+    Buffer name = {};
+
+    buffer_puts(&name, "system-cron-");
+    for (const char *p = user; *p && name.size < SLICE_NAME_MAX; p++)
+        if (is_alphanumerical(*p) || *p == '_' || (*p == '.' && p > user))
+            buffer_putc(&name, *p);
+        else
+            buffer_printf(&name, "\\x%02x", (unsigned char)*p);
+    buffer_puts(&name, ".slice");
+    return name.data;
+}
+
+/* PID 1 keeps a running or failed service loaded, so its text should not change with its command. */
+static void put_service_header(Buffer *out, const Job *job) {
     put_header(out, job);
-    /* PID 1 keeps a running or failed service loaded, so its text should change only with its name. */
     if (job->source.public && !job->label && *job->command)
         unit_put_text(out, job->command, COMMAND_SHOWN_MAX);
     else {
-        buffer_puts(out, "Job in ");
+        buffer_puts(out, "Cron job ");
+        if (job->label) {
+            unit_put_text(out, job->label, COMMAND_SHOWN_MAX);
+            buffer_putc(out, ' ');
+        }
+        buffer_puts(out, "of ");
+        unit_put_text(out, job->user, COMMAND_SHOWN_MAX);
+        buffer_puts(out, ", from ");
         unit_put_text(out, job->source.path, TEXT_MAX);
     }
-    buffer_puts(out, COMMON_SETTINGS "After=" MAIN_SERVICE "\n"
-                                     "\n[Service]\n"
-                                     "ExecStart=" RUNNER_PATH " %N\n"
-                                     "Slice=" JOB_SLICE "\n"
-                                     "OOMPolicy=continue\n"
-                                     "StandardOutput=null\n");
+    buffer_puts(out, COMMON_SETTINGS "After=" MAIN_SERVICE "\n");
+}
+
+static void put_service_section(Buffer *out, const Job *job) {
+    _cleanup_free_ char *slice = unit_slice_of_user(job->user);
+
+    buffer_puts(out, "\n[Service]\nSlice=");
+    buffer_puts(out, slice);
+    buffer_puts(out, "\nOOMPolicy=continue\n");
+}
+
+void unit_service_text(const Job *job, Buffer *out) {
+    put_service_header(out, job);
+    buffer_puts(out, NO_START_LIMIT);
+    put_service_section(out, job);
+    /* The runner ends a run's processes itself, and hands the service on when it leaves with a long run. */
+    buffer_puts(out, "ExecStart=" RUNNER_PATH " %N\n"
+                     "KillMode=process\n"
+                     "NotifyAccess=main\n"
+                     "StandardOutput=null\n");
     /* Or a job that logs a lot could cost its run's record. PID 1 does not pass 0 on to journald. */
     buffer_puts(out, "LogRateLimitIntervalSec=1us\n");
 }
 
-bool unit_timer_text(const Job *job, const Zone *host_zone, time_t now, Buffer *out) {
-    if (job->schedule.class == SCHEDULE_BOOT)
-        return false;
+/* `twin` is NULL for the job's own service. */
+static void put_stub_service(JobUnits *units, const Job *job, const char *name, const char *twin,
+                             const JobSettings *settings) {
+    _cleanup_free_ char *socket = start_socket_path(twin ?: name);
+    bool restarts = job_settings_restart(settings);
+    Buffer *out = &units->text[UNIT_SERVICE];
 
+    put_service_header(out, job);
+    /* Restart= needs the limit, which the supervisor resets for each run. */
+    buffer_puts(out, restarts ? "" : NO_START_LIMIT);
+    /* Whoever starts the service gets a supervisor first, and no start unless that one has a run for it. */
+    if (!twin)
+        buffer_printf(out, "Wants=" RUNNER_TEMPLATE "%s.service\n", name);
+    else if (!restarts) /* systemd 254 and later would pass the restarts on as well */
+        buffer_printf(out, "StopPropagatedFrom=%s.service\n", name);
+    buffer_printf(out, "ConditionPathIsSymbolicLink=!%s\n", socket);
+
+    put_service_section(out, job);
+    buffer_printf(out, "ExecStart=" EXEC_PATH "\nStandardInput=file:%s\nSyslogIdentifier=%s\n", socket, name);
+    if (restarts)
+        buffer_printf(out, "RestartPreventExitStatus=%i %i\n", STUB_EXIT_CUT_OFF, STUB_EXIT_TIMEOUT);
+    /* Without a User=, DynamicUser= makes one up. */
+    if (!streq(job->user, "root")) {
+        buffer_puts(out, "User=");
+        unit_put_text(out, job->user, TEXT_MAX);
+        buffer_putc(out, '\n');
+    }
+    if (job_settings_have(settings, "RootDirectory RootImage TemporaryFileSystem"))
+        buffer_puts(out, "BindReadOnlyPaths=" EXEC_PATH "\n");
+    if (job_setting(settings, "NoExecPaths"))
+        buffer_puts(out, "ExecPaths=" EXEC_PATH "\n");
+    settings_put(job, out);
+
+    /* What the stub needs beyond a shell's calls. None of them can open a socket. */
+    if (job_setting(settings, "SystemCallFilter"))
+        buffer_puts(&units->text[UNIT_DROP_IN],
+                    UNIT_HEADER "its settings\n[Service]\nSystemCallFilter=recvmsg sendmsg poll ppoll signalfd4\n");
+}
+
+JobUnits twin_units_make(const Job *job, const char *job_name, const char *twin_name, const JobSettings *settings) {
+    JobUnits units = {.has_settings = true};
+
+    put_stub_service(&units, job, job_name, twin_name, settings);
+    return units;
+}
+
+static void put_timer(Buffer *out, const Job *job, bool has_settings, const Zone *host_zone, time_t now) {
     _cleanup_free_ char *schedule = job_schedule_words(job);
     put_header(out, job);
     unit_put_text(out, schedule, TEXT_MAX);
@@ -69,11 +155,47 @@ bool unit_timer_text(const Job *job, const Zone *host_zone, time_t now, Buffer *
     }
     buffer_puts(out, " in ");
     unit_put_text(out, job->source.path, TEXT_MAX);
-    buffer_puts(out, COMMON_SETTINGS "Conflicts=shutdown.target\n");
+    buffer_puts(out, COMMON_SETTINGS NO_START_LIMIT "Conflicts=shutdown.target\n");
     /* The list of starts may have run out while the timer was stopped. */
     if (plan_renewal(job, now) != 0)
         buffer_puts(out, "Wants=" CHANGED_SERVICE "\n");
     buffer_puts(out, "\n[Timer]\nAccuracySec=1us\n");
+    if (has_settings)
+        buffer_printf(out, "Unit=" RUNNER_TEMPLATE "%s.service\n", job->name);
     plan_timer(job, host_zone, now, out);
-    return true;
+}
+
+bool unit_timer_text(const Job *job, const Zone *host_zone, time_t now, Buffer *out) {
+    if (job->schedule.class != SCHEDULE_BOOT)
+        put_timer(out, job, /* has_settings= */ false, host_zone, now);
+    return job->schedule.class != SCHEDULE_BOOT;
+}
+
+JobUnits job_units_make(const Job *job, const DropIns *index, const Zone *host_zone, time_t now) {
+    JobUnits units = {.has_settings = job_has_settings(job, index)};
+
+    if (units.has_settings) {
+        _cleanup_(job_settings_done) JobSettings settings = job_settings_read(job, job->name, index);
+
+        put_stub_service(&units, job, job->name, /* twin= */ NULL, &settings);
+    } else
+        unit_service_text(job, &units.text[UNIT_SERVICE]);
+
+    if (job->schedule.class != SCHEDULE_BOOT)
+        put_timer(&units.text[UNIT_TIMER], job, units.has_settings, host_zone, now);
+    return units;
+}
+
+void job_units_done(JobUnits *units) {
+    FOREACH_ARRAY(text, units->text, N_UNIT_KINDS)
+        buffer_done(text);
+}
+
+/* During a reload there is no file. The job's own service is then the answer that works for both kinds. */
+char *unit_of_runner(const char *job_name) {
+    _cleanup_free_ char *path = xasprintf(GENERATOR_DIR "/%s.service", job_name);
+    _cleanup_(buffer_done) Buffer text = {};
+
+    (void)read_file_at(AT_FDCWD, path, READ_CHUNK, &text);
+    return text_join(text.data && strstr(text.data, "\nWants=" RUNNER_TEMPLATE) ? RUNNER_TEMPLATE : "", job_name, NULL);
 }

@@ -4,6 +4,7 @@
 /* The unit files of a job. Anyone can read them, so they hold nothing from a private crontab but the schedule and the
  * name. The runner gets the job from the job store, by its name. */
 
+#include "systemd/job-settings.h"
 #include "systemd/plan.h"
 
 /* The first line of each file, by which `apply` knows its own. */
@@ -14,9 +15,43 @@
 #define CHANGED_SERVICE "crontimer-changed.service"
 #define JOB_SLICE "system-cron.slice"
 
+/* A plain job's service is its runner. That of a job with settings holds only the job, and its timer starts an instance
+ * of this template, which is the runner. */
+#define RUNNER_TEMPLATE "crontimer@"
+
+/* With these the stub ends a run that Restart= must not try again. */
+#define STUB_EXIT_TIMEOUT 142
+#define STUB_EXIT_CUT_OFF 138
+
+typedef enum UnitKind {
+    UNIT_SERVICE,
+    UNIT_TIMER,
+    UNIT_DROP_IN, /* of the service; it comes after the admin's */
+    N_UNIT_KINDS,
+} UnitKind;
+
+/* What follows a job's name in each file's path. */
+extern const char *const unit_suffixes[N_UNIT_KINDS];
+
+typedef struct JobUnits {
+    Buffer text[N_UNIT_KINDS]; /* without data where there is no such file */
+    bool has_settings;
+} JobUnits;
+
+JobUnits job_units_make(const Job *job, const DropIns *index, const Zone *host_zone, time_t now);
+void job_units_done(JobUnits *units);
+
+/* A twin is a copy of the service of a job with settings, for a run that finds that service in use. It has no timer. */
+JobUnits twin_units_make(const Job *job, const char *job_name, const char *twin_name, const JobSettings *settings);
+
+/* The service as it is without any setting. */
 void unit_service_text(const Job *job, Buffer *out);
-/* Writes nothing and returns false for a job without a timer. */
 bool unit_timer_text(const Job *job, const Zone *host_zone, time_t now, Buffer *out);
+
+/* The service that a job's timer starts now, without the suffix. */
+char *unit_of_runner(const char *job_name);
+/* The slice of one user's jobs. */
+char *unit_slice_of_user(const char *user);
 
 /* Appends free text, such as a description, so that it stays text on one line. Cuts it near `max` bytes. */
 void unit_put_text(Buffer *out, const char *text, size_t max);

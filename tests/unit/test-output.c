@@ -11,7 +11,6 @@
 #include <systemd/sd-journal.h>
 
 #include "base/strv.h"
-#include "ipc/request.h"
 #include "job-support.h"
 #include "runner/environment.h"
 #include "runner/output.h"
@@ -80,36 +79,40 @@ static char *run_job(const char *text, Dialect dialect, const char *mailer, rlim
                         *path = path_below(home, "/result");
     _cleanup_(crontab_freep) Crontab *crontab = parse_as(whole, FORMAT_USER, dialect);
     Account account = own_account();
-    _cleanup_(strv_freep) char **environment = environment_of_session(crontab->jobs, &account);
+    _cleanup_(launch_done) Launch launch = shell_launch(crontab->jobs, environment_of_session(crontab->jobs, &account));
+    _cleanup_close_ int input = shell_open_input(crontab->jobs);
     int output[2], outcome[2], status = 0;
     Run run = {};
 
     scratch_put(home, "/mailer", script);
     crontab->jobs->name = "cron-test";
     *seen = (Seen){};
-    assert_int_equal(pipe_for_account(&account, output) | pipe(outcome), 0);
+    assert_int_equal(shell_open_pipe(output) | pipe(outcome), 0);
 
-    pid_t shell = shell_spawn(crontab->jobs, &account, environment, output[1]);
+    pid_t shell = shell_spawn(crontab->jobs, &account, &launch, input, output[1]);
     closep(&output[1]);
     pid_t drain = fork();
-    if (drain == 0)
+    if (drain == 0) {
+        closep(&outcome[1]);
         be_drain(&(Drain){.job = crontab->jobs,
                           .account = &account,
                           .run = &run,
                           .output = output[0],
-                          .outcome = outcome[0],
-                          .client = client},
+                          .end = outcome[0],
+                          .forward = client,
+                          .to_journal = true},
                  file_size_max);
+    }
 
     assert_int_equal(waitpid(shell, &status, 0), shell);
     run.status = WEXITSTATUS(status);
     run.result = status == 0 ? RESULT_SUCCESS : RESULT_FAILURE;
-    assert_int_equal(write_all(outcome[1], &run, sizeof run), 0);
+    run_end_write(outcome[1], &run);
+    closep(&outcome[1]);
     assert_int_equal(waitpid(drain, &status, 0), drain);
     assert_int_equal(status, 0);
     closep(&output[0]);
     closep(&outcome[0]);
-    closep(&outcome[1]);
 
     Buffer result = {};
     return read_file_at(AT_FDCWD, path, 1 << 20, &result) < 0 ? xstrdup("(none)") : buffer_take(&result);
@@ -221,8 +224,8 @@ TEST(a_waiting_client_gets_the_output_in_place_of_the_mailer) {
     expect_body("@daily echo a", DIALECT_DEBIAN, "(none)");
     closep(&client);
 
-    assert_int_equal(read(ends[1], packet, sizeof packet), 3);
-    assert_memory_equal(packet, ((char[]){REPLY_OUTPUT, 'a', '\n'}), 3);
+    assert_int_equal(read(ends[1], packet, sizeof packet), 2);
+    assert_memory_equal(packet, "a\n", 2);
     assert_int_equal(seen->entries, 1);
     closep(&ends[1]);
 }

@@ -5,11 +5,11 @@
 
 #include "base/strv.h"
 #include "job-support.h"
-#include "runner/session.h"
+#include "runner/pam.h"
 
 typedef struct Rig {
     char *root, *directory, *links;
-    Session session;
+    PamSession session;
 } Rig;
 
 /* Each "@@" in the rules stands for the scratch directory. */
@@ -30,7 +30,7 @@ static Rig rig_new(const char *rules) {
 }
 
 static void rig_done(Rig *rig) {
-    session_close(&rig->session);
+    pam_session_close(&rig->session);
     free(rig->directory);
     free(rig->links);
     scratch_remove(&rig->root);
@@ -38,15 +38,15 @@ static void rig_done(Rig *rig) {
 
 /* Returns the refusal, or "". */
 static const char *open_as_cron(Rig *rig) {
-    session_close(&rig->session);
-    return session_open(&rig->session, &(SessionRules){rig->directory, "cron", rig->links}, "root") ?: "";
+    pam_session_close(&rig->session);
+    return pam_session_open(&rig->session, &(PamRules){rig->directory, "cron", rig->links}, "root") ?: "";
 }
 
 static char *close_and_read_log(Rig *rig) {
     _cleanup_free_ char *path = path_below(rig->root, "/log");
     Buffer log = {};
 
-    session_close(&rig->session);
+    pam_session_close(&rig->session);
     (void)read_file_at(AT_FDCWD, path, READ_CHUNK, &log);
     return buffer_take(&log);
 }
@@ -116,7 +116,7 @@ TEST(credentials_are_set_before_and_after_the_session_opens) {
     scratch_put(rig.root, "/session", "STEPS DEFAULT=${STEPS}s\n");
     assert_string_equal(open_as_cron(&rig), "");
 
-    _cleanup_(strv_freep) char **variables = session_variables(&rig.session);
+    _cleanup_(strv_freep) char **variables = pam_session_variables(&rig.session);
     assert_string_equal(env_get(variables, "STEPS"), "csc");
 }
 

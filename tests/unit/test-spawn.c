@@ -12,12 +12,13 @@
 
 static int run_job(const char *text, Dialect dialect, const Account *account, Buffer *output) {
     _cleanup_(crontab_freep) Crontab *crontab = parse_as(text, FORMAT_USER, dialect);
-    _cleanup_(strv_freep) char **environment = environment_of_session(crontab->jobs, account);
+    _cleanup_(launch_done) Launch launch = shell_launch(crontab->jobs, environment_of_session(crontab->jobs, account));
+    _cleanup_close_ int input = shell_open_input(crontab->jobs);
     int fds[2], status = 0;
 
     crontab->jobs->name = "cron-test";
-    assert_int_equal(pipe_for_account(account, fds), 0);
-    pid_t pid = shell_spawn(crontab->jobs, account, environment, fds[1]);
+    assert_int_equal(shell_open_pipe(fds), 0);
+    pid_t pid = shell_spawn(crontab->jobs, account, &launch, input, fds[1]);
     closep(&fds[1]);
     assert_int_equal(read_all(fds[0], 1 << 20, output), 0);
     closep(&fds[0]);
@@ -109,7 +110,7 @@ TEST(input_larger_than_a_pipe_needs_no_reader) {
 
 TEST(a_missing_home_or_shell) {
     expect("HOME=/missing\n@daily echo ran\n", DIALECT_DEBIAN, 0, "ran\n");
-    expect("HOME=/missing\n@daily echo ran\n", DIALECT_CRONIE, 1, "");
+    expect("HOME=/missing\n@daily echo ran\n", DIALECT_CRONIE, 1, "cannot enter the home directory /missing");
     expect("SHELL=/missing\n@daily echo ran\n", DIALECT_DEBIAN, 127, "cannot execute /missing");
 }
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/exit-status.h"
+#include "base/fs.h"
 #include "base/text.h"
 #include "cli/control/follow.h"
 #include "cli/terminal.h"
@@ -64,52 +65,89 @@ static void screen_done(Screen *screen) {
     buffer_done(&screen->held);
 }
 
+typedef struct Follower {
+    Screen screen;
+    int output; /* the pipe, or -1 */
+    int status; /* -1 until the end */
+    bool explained;
+} Follower;
+
+static void follower_done(Follower *follower) {
+    screen_done(&follower->screen);
+    closep(&follower->output);
+}
+
+static size_t take_output(Follower *follower) {
+    char chunk[READ_CHUNK];
+    ssize_t n = TEMP_FAILURE_RETRY(read(follower->output, chunk, sizeof chunk));
+
+    if (n <= 0) {
+        closep(&follower->output);
+        return 0;
+    }
+    screen_write(&follower->screen, chunk, (size_t)n);
+    follower->explained &= follower->status >= 0;
+    return (size_t)n;
+}
+
+static bool take_reply(Follower *follower) {
+    _cleanup_(frame_done) Frame frame = {};
+
+    if (frame_receive(replies, REPLY_SIZE_MAX, NEVER, &frame) < 0)
+        return false;
+    if (frame.type == REPLY_OUTPUT && frame.n_fds == 1)
+        follower->output = TAKE_FD(frame.fds[0]);
+    else if (frame.type == REPLY_END && frame.body.size == 1)
+        follower->status = (unsigned char)frame.body.data[0];
+    else if (frame.type == REPLY_NOTE) {
+        screen_end_line(&follower->screen);
+        log_info("%s", frame.body.data);
+        follower->explained = true;
+    }
+    return follower->status < 0;
+}
+
+/* Output comes before replies, so that a note follows what it is about. But a job may write without a pause. */
+static void follow_to_end(Follower *follower) {
+    for (size_t in_a_row = 0;;) {
+        struct pollfd fds[] = {{follower->output, POLLIN, 0}, {replies, POLLIN, 0}};
+
+        (void)poll(fds, ELEMENTSOF(fds), -1);
+        if (fds[0].revents && (!fds[1].revents || in_a_row < AFTERMATH_SIZE))
+            in_a_row += take_output(follower) * !!fds[1].revents;
+        else if (fds[1].revents && !take_reply(follower))
+            return;
+    }
+}
+
 /* After the end, output may still be on its way. But what the job left in the background may write for ever. */
-typedef struct Aftermath {
-    usec_t patience;
-    size_t room;
-} Aftermath;
+static void follow_aftermath(Follower *follower) {
+    usec_t patience = AFTERMATH_PATIENCE;
 
-static bool more_may_come(Aftermath *left, size_t received) {
-    usec_t began = monotonic_now();
-    int n = poll(&(struct pollfd){.fd = replies, .events = POLLIN}, 1, (int)(left->patience / USEC_PER_MSEC));
+    for (size_t size = 0; follower->output >= 0 && patience > 0 && size < AFTERMATH_SIZE;
+         size += take_output(follower)) {
+        usec_t began = monotonic_now();
 
-    left->patience -= monotonic_now() - began;
-    left->room -= MIN(left->room, received);
-    return n > 0 && left->patience > 0 && left->room > 0;
+        if (poll(&(struct pollfd){follower->output, POLLIN, 0}, 1, (int)(patience / USEC_PER_MSEC)) <= 0)
+            return;
+        patience -= monotonic_now() - began;
+    }
 }
 
 int follow_run(int fd) {
-    _cleanup_(screen_done) Screen screen = {.terminal = isatty(STDOUT_FILENO)};
-    Aftermath left = {AFTERMATH_PATIENCE, AFTERMATH_SIZE};
-    char packet[REPLY_SIZE_MAX];
-    bool explained = false;
-    int status = -1;
+    _cleanup_(follower_done) Follower follower = {.screen.terminal = isatty(STDOUT_FILENO), .output = -1, .status = -1};
 
     replies = fd;
     (void)sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART},
                     NULL);
+    follow_to_end(&follower);
+    follow_aftermath(&follower);
 
-    for (ssize_t n; (n = TEMP_FAILURE_RETRY(recv(replies, packet, sizeof packet, 0))) > 0;) {
-        if (packet[0] == REPLY_END && n == 2)
-            status = (unsigned char)packet[1];
-        else
-            explained = packet[0] == REPLY_NOTE;
-
-        if (packet[0] == REPLY_OUTPUT)
-            screen_write(&screen, packet + 1, (size_t)n - 1);
-        else if (packet[0] == REPLY_NOTE) {
-            screen_end_line(&screen);
-            log_info("%.*s", (int)n - 1, packet + 1);
-        }
-        if (status >= 0 && !more_may_come(&left, (size_t)n))
-            break;
-    }
-
+    int status = follower.status;
     if (interrupted)
         return 128 + interrupted;
-    screen_end_line(&screen);
-    if (status > 0 && !explained && isatty(STDERR_FILENO))
+    screen_end_line(&follower.screen);
+    if (status > 0 && !follower.explained && isatty(STDERR_FILENO))
         log_info("The job failed with status %i.", status);
     if (status >= 0)
         return status;

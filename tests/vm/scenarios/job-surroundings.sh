@@ -184,7 +184,7 @@ main() {
     while read -r pid; do
         [[ $(<"/proc/$pid/comm") != crontimer-run ]] ||
             memory=$((memory + $(awk '/^Pss:/ { print $2 }' "/proc/$pid/smaps_rollup")))
-    done </sys/fs/cgroup/system.slice/system-cron.slice/cron-alice-large.service/cgroup.procs
+    done </sys/fs/cgroup/system.slice/system-cron.slice/system-cron-alice.slice/cron-alice-large.service/cgroup.procs
     check "after 16 MB of output, the runner's processes hold $memory kB" test $((memory > 0 && memory < 10000)) = 1
 
     sleep_until 2027-06-01T12:10:00Z

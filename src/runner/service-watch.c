@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <errno.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "runner/service-watch.h"
+
+void service_watch_disconnect(ServiceWatch *watch) {
+    manager_free(TAKE_PTR(watch->manager));
+    free(TAKE_PTR(watch->start_job));
+}
+
+void service_watch_done(ServiceWatch *watch) {
+    service_watch_disconnect(watch);
+    free(watch->unit);
+    free(watch->start_result);
+    free(watch->refusal);
+    *watch = (ServiceWatch){};
+}
+
+static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error) {
+    ServiceWatch *watch = userdata;
+    const char *path, *result;
+
+    if (watch->start_job && sd_bus_message_is_signal(message, MANAGER_INTERFACE, "JobRemoved") > 0 &&
+        sd_bus_message_read(message, "uoss", NULL, &path, NULL, &result) >= 0 && streq(path, watch->start_job)) {
+        free(TAKE_PTR(watch->start_job));
+        watch->start_result = xstrdup(result);
+    }
+    return 0;
+}
+
+static int connect_manager(ServiceWatch *watch) {
+    if (watch->manager)
+        return 0;
+
+    int r = manager_connect(&watch->manager);
+    return r < 0 ? r : sd_bus_add_filter(manager_bus(watch->manager), NULL, on_message, watch);
+}
+
+static int checked(ServiceWatch *watch, int r) {
+    if (r < 0)
+        service_watch_disconnect(watch);
+    return r;
+}
+
+static int queue_job(ServiceWatch *watch, const char *method, const char *mode, sd_bus_error *error,
+                     sd_bus_message **reply) {
+    _cleanup_free_ char *unit = xasprintf("%s.service", watch->unit);
+
+    int r = connect_manager(watch);
+    if (r >= 0)
+        r = sd_bus_call_method(manager_bus(watch->manager), MANAGER_DESTINATION, MANAGER_PATH, MANAGER_INTERFACE,
+                               method, error, reply, "ss", unit, mode);
+    return checked(watch, r);
+}
+
+int service_watch_start(ServiceWatch *watch) {
+    _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    const char *path;
+
+    /* "fail" mode never cancels a shutdown, or a stop that an admin asked for. */
+    int r = queue_job(watch, "StartUnit", "fail", &error, &reply);
+    if (r >= 0 && (r = sd_bus_message_read(reply, "o", &path)) >= 0)
+        watch->start_job = xstrdup(path);
+    if (error.name && startswith(error.name, "org.freedesktop.systemd1."))
+        watch->refusal = xstrdup(error.message ?: error.name);
+    return r;
+}
+
+int service_watch_stop(ServiceWatch *watch) {
+    return queue_job(watch, "StopUnit", "ignore-dependencies", NULL, NULL);
+}
+
+void service_watch_reset_failed(ServiceWatch *watch) {
+    if (connect_manager(watch) >= 0)
+        manager_reset_failed(watch->manager, watch->unit, ".service");
+}
+
+static int get_property(ServiceWatch *watch, const char *property, const char *type, sd_bus_message **ret) {
+    _cleanup_free_ char *unit = xasprintf("%s.service", watch->unit), *path = NULL;
+    const char *interface = word_in(property, "ActiveState Job") ? UNIT_INTERFACE : MANAGER_DESTINATION ".Service";
+
+    int r = connect_manager(watch);
+    if (r >= 0)
+        r = sd_bus_path_encode(MANAGER_PATH "/unit", unit, &path);
+    if (r >= 0)
+        r = sd_bus_get_property(manager_bus(watch->manager), MANAGER_DESTINATION, path, interface, property, NULL, ret,
+                                type);
+    return checked(watch, r);
+}
+
+char *service_watch_text(ServiceWatch *watch, const char *property) {
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    const char *text;
+
+    return get_property(watch, property, "s", &reply) < 0 || sd_bus_message_read(reply, "s", &text) < 0 ? NULL
+                                                                                                        : xstrdup(text);
+}
+
+int service_watch_number(ServiceWatch *watch, const char *property, int32_t *ret) {
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    const char *type = endswith(property, "PID") ? "u" : "i";
+
+    int r = get_property(watch, property, type, &reply);
+    return r < 0 ? r : sd_bus_message_read_basic(reply, *type, ret);
+}
+
+bool service_watch_is_starting(ServiceWatch *watch) {
+    while (watch->start_job && checked(watch, sd_bus_process(manager_bus(watch->manager), NULL)) > 0)
+        ;
+    return watch->start_job;
+}
+
+int service_watch_has_job(ServiceWatch *watch) {
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    uint32_t id = 0;
+
+    int r = get_property(watch, "Job", "(uo)", &reply);
+    if (r >= 0)
+        r = sd_bus_message_read(reply, "(uo)", &id, NULL);
+    return r < 0 ? r : id != 0;
+}

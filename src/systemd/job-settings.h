@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+/* All that is set on one job's service: by its line, and then by drop-ins. */
+
+#include "base/text.h"
+#include "systemd/unit-file.h"
+
+typedef struct JobSettings {
+    UnitDropIns drop_ins;
+    UnitEntries entries;
+} JobSettings;
+
+/* `name` is the job's present one. `index` may be NULL, as for drop_ins_find(). */
+JobSettings job_settings_read(const Job *job, const char *name, const DropIns *index);
+void job_settings_done(JobSettings *settings);
+
+/* The last value of the key, or NULL if there is none or it is empty. What holds for every service of the host is no
+ * setting of the job's. */
+const char *job_setting(const JobSettings *settings, const char *key);
+/* Whether any of these keys, with spaces between them, has a value. */
+bool job_settings_have(const JobSettings *settings, const char *keys);
+
+static inline bool job_settings_restart(const JobSettings *settings) {
+    return !streq(job_setting(settings, "Restart") ?: "no", "no");
+}
