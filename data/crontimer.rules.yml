@@ -14,7 +14,7 @@ groups:
           description: Run crontimer status on that host.
 
       - alert: CronJobNeedsALook
-        expr: crontimer_problem{kind=~"late|overlapping|vanished|damaged|drop-in"}
+        expr: crontimer_problem{kind=~"late|overlapping|vanished|damaged|except-file|drop-in"}
         for: 30m
         labels:
           severity: warning

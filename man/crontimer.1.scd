@@ -129,6 +129,25 @@ loses without crontimer.
 *--force*
 	Replace files that exist and differ.
 
+## audit [TIMER...]
+
+Says which starts the clock changes of the next two years will take from the
+enabled timers that are not crontimer's, or from those named, and which they may
+double. Exits with 1 if there are any. It asks *systemd-analyze*(1) what each
+*OnCalendar=* means.
+
+*--fix*
+	Show drop-ins that add the lost starts, ask, write them and reload systemd.
+	They need no crontimer, and deleting one undoes it. A drop-in that no longer
+	fits its timer is replaced or removed. *--zone* and *--from* then need
+	*--root*.
+
+*-y*, *--yes*
+	Do not ask.
+
+*--user*
+	Look at the timers of your own systemd.
+
 # LOOKING BACK
 
 ## list

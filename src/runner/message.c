@@ -5,6 +5,7 @@
 #include "base/strv.h"
 #include "base/text.h"
 #include "crontab/address.h"
+#include "crontab/targets.h"
 #include "runner/environment.h"
 #include "runner/message.h"
 
@@ -161,7 +162,7 @@ void message_headers(const Message *message, const char *host, const char *chars
         if (is_cronie(message->job))
             buffer_puts(out, "Auto-Submitted: auto-generated\nPrecedence: bulk\n");
         STRV_FOREACH(variable, message->listed)
-            if (!startswith(*variable, "CRON_PING=") && !startswith(*variable, "CRONRADAR_API_KEY=")) /* keys */
+            if (!variable_is_secret(*variable))
                 put_header(out, "X-Cron-Env", "<%s>", *variable);
     }
     buffer_putc(out, '\n');

@@ -30,6 +30,12 @@ static void put_successes(Buffer *out, const Ledger *ledger) {
         buffer_printf(out, "done %" PRIi64 " %" PRIi64 "\n", (int64_t)window->after, (int64_t)window->until);
 }
 
+static void put_trouble(Buffer *out, const Trouble *trouble) {
+    if (trouble->latest != 0)
+        buffer_printf(out, "trouble %" PRIi64 " %" PRIi64 " %" PRIi64 " %u %u\n", (int64_t)trouble->since,
+                      (int64_t)trouble->latest, (int64_t)trouble->told, trouble->count, trouble->relapses);
+}
+
 void ledger_format(const Ledger *ledger, Buffer *out) {
     unsigned version = ledger->version ?: LEDGER_VERSION;
 
@@ -47,8 +53,10 @@ void ledger_format(const Ledger *ledger, Buffer *out) {
     if (ledger->skipped.reason != SKIP_NONE && (version > 1 || ledger->skipped.reason <= SKIP_ACCOUNT))
         buffer_printf(out, "skipped %" PRIi64 " %" PRIi64 " %s\n", (int64_t)ledger->skipped.first,
                       (int64_t)ledger->skipped.last, skip_to_string(ledger->skipped.reason));
-    if (version > 1)
+    if (version > 1) {
         put_successes(out, ledger);
+        put_trouble(out, &ledger->trouble);
+    }
     if (ledger->unreported != 0)
         buffer_printf(out, "unreported %i\n", ledger->unreported);
     buffer_printf(out, "success %" PRIi64 " %" PRIi64 "\nholdup %i\ncounts %" PRIu64 " %" PRIu64 " %" PRIu64 "\nend\n",
@@ -108,6 +116,14 @@ static void read_run(Words *words, Run *run) {
     run->overlaps = (unsigned)next_count(words);
 }
 
+static void read_trouble(Words *words, Trouble *trouble) {
+    trouble->since = next_time(words);
+    trouble->latest = next_time(words);
+    trouble->told = next_time(words);
+    trouble->count = (unsigned)next_count(words);
+    trouble->relapses = (unsigned)next_count(words);
+}
+
 static void read_line(Words *words, const char *key, Ledger *ledger) {
     if (streq(key, "seen")) {
         words->bad |= sd_id128_from_string(next_word(words), &ledger->boot) < 0;
@@ -133,6 +149,8 @@ static void read_line(Words *words, const char *key, Ledger *ledger) {
         ARRAY_APPEND(ledger->successes, ledger->n_successes, ((Window){after, next_time(words)}));
     } else if (streq(key, "known"))
         ledger->known_after = next_time(words);
+    else if (streq(key, "trouble"))
+        read_trouble(words, &ledger->trouble);
     else if (streq(key, "last"))
         read_run(words, &ledger->last);
     else if (streq(key, "skipped")) {

@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "state/run.h"
+#include "state/trouble.h"
 
 #define LEDGER_VERSION 2
 #define LEDGER_SPANS_MAX 12
@@ -49,6 +50,7 @@ typedef struct Ledger {
     Skipped skipped; /* the last slots that were not run */
     usec_t usual_duration;
     bool holdup_reported;
+    Trouble trouble;
     int unreported; /* the exit status of a run that failed outside the service, until the service has failed for it */
     uint64_t n_runs, n_failures, n_skips;
 } Ledger;
