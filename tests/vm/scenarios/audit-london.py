@@ -1,6 +1,5 @@
 # In London's two nights, plain timers lose what the audit says, and mended ones lose nothing.
 # clock: 2027-03-01T00:00:00Z
-# suites: trixie
 from audit.nights import LONDON, play
 from harness.trial import Trial
 
