@@ -59,7 +59,7 @@ typedef struct Change {
 
     /* For the steps that carry it out. */
     Buffer encoded;
-    bool stored, timer_ready;
+    bool stored, drop_ins_changed, timer_ready;
 } Change;
 
 /* Returns one for each of the host's jobs. */

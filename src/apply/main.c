@@ -6,6 +6,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "apply/drop-in-moves.h"
 #include "apply/job-files.h"
 #include "apply/job-list.h"
 #include "apply/kicks.h"
@@ -38,6 +39,7 @@ static void pass_done(Pass *pass) {
         stored_job_free(old->stored);
     free(pass->found.old);
     markers_done(&pass->found.markers);
+    drop_ins_free(pass->drop_ins);
     manager_free(pass->manager);
 }
 
@@ -78,7 +80,13 @@ static int decide_and_store(Pass *pass) {
     job_list_find_old_jobs(found);
     pass->changes = changes_decide(found);
     pass->n_changes = pass->host->n_jobs;
-    return store_update(pass);
+    pass->drop_ins = drop_ins_load(/* root= */ NULL);
+    drop_in_moves_plan(pass);
+
+    r = store_update(pass);
+    if (r >= 0)
+        drop_in_moves_make(pass);
+    return r;
 }
 
 static void tell_systemd(Pass *pass) {

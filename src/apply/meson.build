@@ -1,5 +1,6 @@
 apply_sources = files(
   'changes.c',
+  'drop-in-moves.c',
   'job-files.c',
   'job-list.c',
   'kicks.c',

@@ -5,6 +5,7 @@
  * goes on with the others, and may be repeated. */
 
 #include "apply/changes.h"
+#include "systemd/drop-ins.h"
 #include "systemd/manager.h"
 
 /* A job of systemd's that takes longer is waiting for another unit, and is looked at again in a later pass. */
@@ -18,6 +19,7 @@ typedef struct Pass {
     const Host *host;
     Change *changes; /* one for each of the host's jobs */
     size_t n_changes;
+    DropIns *drop_ins;
     Manager *manager;
     usec_t clock_step; /* since the last pass */
     bool look_again;   /* something is waiting, and no event may come for it */

@@ -120,6 +120,13 @@ static int store_job(int store, Change *change) {
     return r < 0 ? log_errno(r, "Cannot store %s in %s", name, JOB_STORE_DIR) : 0;
 }
 
+int store_job_again(Change *change) {
+    _cleanup_close_ int store = store_open_in_turn(/* exclusive= */ true);
+
+    change->encoded.size = 0;
+    return store < 0 ? log_errno(store, "Cannot lock %s", JOB_STORE_DIR) : store_job(store, change);
+}
+
 int store_update(Pass *pass) {
     _cleanup_close_ int store = store_open_in_turn(/* exclusive= */ true);
     _cleanup_(map_done) Map away = {};

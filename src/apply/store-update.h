@@ -10,3 +10,5 @@ int store_find_old_jobs(Situation *situation);
 
 /* Brings the store and the ledgers in /run in line with the changes. Fails only if it could not begin. */
 int store_update(Pass *pass);
+/* After a later step has changed its arming. */
+int store_job_again(Change *change);

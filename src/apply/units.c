@@ -12,25 +12,19 @@
 #include "base/text.h"
 #include "crontab/names.h"
 #include "ipc/request.h"
+#include "systemd/start-socket.h"
 #include "systemd/unit-text.h"
 
 #define UNIT_SIZE_MAX (1U << 20)
 /* PID 1 looks at this directory's time to tell whether its list of unit files is stale, but not at the generators'. */
 #define WATCHED_UNIT_DIR "/run/systemd/system"
 
-typedef enum Kind {
-    KIND_SERVICE,
-    KIND_TIMER,
-    N_KINDS,
-} Kind;
-
-static const char *const suffixes[N_KINDS] = {".service", ".timer"};
-
 /* A job whose units need something done. */
 typedef struct Swap {
     Change *change;
-    Buffer text[N_KINDS]; /* empty for no file */
-    bool existed[N_KINDS], differs[N_KINDS];
+    JobUnits units;
+    bool existed[N_UNIT_KINDS], differs[N_UNIT_KINDS];
+    bool had_settings;
     bool restart; /* the timer, if it is running */
     bool started;
 } Swap;
@@ -43,21 +37,29 @@ typedef struct Update {
     char **obsolete; /* names */
     size_t n_obsolete;
     bool names_changed;
+    bool some_had_settings;
 } Update;
-
-static void swap_done(Swap *swap) {
-    FOREACH_ARRAY(text, swap->text, N_KINDS)
-        buffer_done(text);
-}
 
 static void update_done(Update *update) {
     FOREACH_ARRAY(swap, update->swaps, update->n_swaps)
-        swap_done(swap);
+        job_units_done(&swap->units);
     FOREACH_ARRAY(name, update->obsolete, update->n_obsolete)
         free(*name);
     free(update->swaps);
     free(update->obsolete);
     closep(&update->directory);
+}
+
+/* As of the last pass, whatever a reload has written since. */
+static bool had_settings(const Update *update, const char *name) {
+    _cleanup_free_ char *path = update->some_had_settings ? start_socket_path(name) : NULL;
+
+    return path && faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) >= 0;
+}
+
+/* Whether the service or the timer had a file that PID 1 may have loaded, and is not the same now. */
+static bool changes_loadable(const Swap *swap, UnitKind kind) {
+    return swap->existed[kind] && (swap->differs[kind] || (kind == UNIT_SERVICE && swap->differs[UNIT_DROP_IN]));
 }
 
 /* PID 1 looks for a timer's next time after its last firing, or else its start. If the clock is set back behind that
@@ -78,22 +80,25 @@ static bool timer_is_ahead(Pass *pass, const Job *job) {
 static void plan_swap(Update *update, Change *change) {
     Pass *pass = update->pass;
     const char *name = change->job->name;
-    Swap swap = {.change = change};
+    Swap swap = {change, job_units_make(change->job, pass->drop_ins, pass->host->zone, pass->host->now)};
+    bool has_timer = swap.units.text[UNIT_TIMER].data;
 
-    unit_service_text(change->job, &swap.text[KIND_SERVICE]);
-    bool has_timer = unit_timer_text(change->job, pass->host->zone, pass->host->now, &swap.text[KIND_TIMER]);
-
-    for (Kind kind = 0; kind < N_KINDS; kind++) {
+    swap.had_settings = had_settings(update, name);
+    for (UnitKind kind = 0; kind < N_UNIT_KINDS; kind++) {
         _cleanup_(buffer_done) Buffer file = {}, present = {};
 
+        if (kind == UNIT_DROP_IN && !swap.units.has_settings && !swap.restart)
+            continue;
         buffer_puts(&file, name);
-        buffer_puts(&file, suffixes[kind]);
+        buffer_puts(&file, unit_suffixes[kind]);
         swap.existed[kind] = read_file_at(update->directory, file.data, UNIT_SIZE_MAX, &present) != -ENOENT;
-        swap.differs[kind] = !streq_ptr(present.data, swap.text[kind].data);
+        swap.differs[kind] = !streq_ptr(present.data, swap.units.text[kind].data) || change->drop_ins_changed;
+        swap.restart |= swap.differs[kind];
     }
 
-    /* A reload may have written the files already, but it starts no timer. */
-    swap.restart = swap.differs[KIND_SERVICE] || swap.differs[KIND_TIMER] || (change->rearmed && !change->pending.due);
+    /* A reload may have written the files already, but it starts no timer. And a timer that it gives another service
+     * while the first is running waits for good for the second to end. */
+    swap.restart |= (change->rearmed && !change->pending.due) || swap.had_settings != swap.units.has_settings;
     if (!swap.restart && has_timer && timer_is_ahead(pass, change->job)) {
         swap.restart = true;
         if (!change->pending.due)
@@ -103,7 +108,7 @@ static void plan_swap(Update *update, Change *change) {
     if (swap.restart || change->pending.due)
         ARRAY_APPEND(update->swaps, update->n_swaps, swap);
     else
-        swap_done(&swap);
+        job_units_done(&swap.units);
 }
 
 static void add_obsolete(Update *update, Map *seen, const char *name) {
@@ -130,7 +135,7 @@ static void plan_removals(Update *update) {
     if (r < 0)
         pass_check(update->pass, log_errno(r, "Cannot read %s", GENERATOR_DIR));
     STRV_FOREACH(file, files) {
-        const char *suffix = endswith(*file, suffixes[KIND_SERVICE]);
+        const char *suffix = endswith(*file, unit_suffixes[UNIT_SERVICE]);
         _cleanup_free_ char *name = suffix ? xstrndup(*file, (size_t)(suffix - *file)) : NULL;
         _cleanup_(buffer_done) Buffer text = {};
 
@@ -148,7 +153,7 @@ static void stop_timers(Update *update) {
         int r = manager_is_loaded(manager, *name, ".timer") ? manager_stop(manager, *name, ".timer") : 0;
 
         /* The files of a timer that is not stopped stay, so that the next pass finds it. */
-        if (r != MANAGER_MASKED && !pass_check(update->pass, r))
+        if (!pass_check(update->pass, r))
             free(*name);
         else
             update->obsolete[update->n_obsolete++] = *name;
@@ -166,45 +171,75 @@ static void stop_timers(Update *update) {
         pass_check(update->pass, manager_get_active_state(manager, name, ".timer", &state));
         if (streq_ptr(state, "inactive"))
             continue;
-        if (swap->text[KIND_TIMER].data && !TAKE_VALUE(change->pending.due, true))
+        if (swap->units.text[UNIT_TIMER].data && !TAKE_VALUE(change->pending.due, true))
             pass_check(update->pass, pending_note(name, &change->pending));
 
-        int r = manager_stop(manager, name, ".timer");
-        pass_check(update->pass, r == MANAGER_MASKED ? 0 : r);
+        pass_check(update->pass, manager_stop(manager, name, ".timer"));
         if (streq_ptr(state, "failed"))
             manager_reset_failed(manager, name, ".timer");
     }
     pass_check(update->pass, manager_wait_for(manager, JOB_PATIENCE));
 }
 
-static void put_file(Update *update, const char *name, Kind kind, const Buffer *text) {
-    _cleanup_free_ char *file = xasprintf("%s%s", name, suffixes[kind]);
+static void put_file(Update *update, const char *name, UnitKind kind, const Buffer *text) {
+    _cleanup_free_ char *file = text_join(name, unit_suffixes[kind], NULL);
+    _cleanup_free_ char *parent = kind == UNIT_DROP_IN ? xstrndup(file, strcspn(file, "/")) : NULL;
     int r = 0;
 
-    if (text && text->data)
+    if (text && text->data) {
+        if (parent)
+            (void)mkdirat(update->directory, parent, 0755);
         r = rewrite_file_at(update->directory, file, text, 0644);
-    else if (unlinkat(update->directory, file, 0) < 0 && errno != ENOENT)
+    } else if (unlinkat(update->directory, file, 0) < 0)
         r = -errno;
+    else if (parent)
+        (void)unlinkat(update->directory, parent, AT_REMOVEDIR);
 
     /* A reload has replaced the directory. It wrote the files itself, and has us run again. */
     if (r < 0 && r != -ENOENT)
         pass_check(update->pass, log_errno(r, "Cannot update %s/%s", GENERATOR_DIR, file));
 }
 
-static void write_files(Update *update) {
-    FOREACH_ARRAY(name, update->obsolete, update->n_obsolete)
-        for (Kind kind = 0; kind < N_KINDS; kind++) {
-            put_file(update, *name, kind, /* text= */ NULL);
-            manager_reset_failed(update->pass->manager, *name, suffixes[kind]);
-            update->names_changed = true;
-        }
+/* The runner of a job with settings keeps the job's service loaded too. */
+static void reset_service(Manager *manager, const char *name, bool has_settings) {
+    _cleanup_free_ char *runner = text_join(RUNNER_TEMPLATE, name, NULL);
 
-    FOREACH_ARRAY(swap, update->swaps, update->n_swaps)
-        for (Kind kind = 0; kind < N_KINDS; kind++)
+    if (has_settings)
+        manager_reset_failed(manager, runner, ".service");
+    manager_reset_failed(manager, name, ".service");
+}
+
+static void write_files(Update *update) {
+    Manager *manager = update->pass->manager;
+
+    FOREACH_ARRAY(name, update->obsolete, update->n_obsolete) {
+        for (UnitKind kind = 0; kind < N_UNIT_KINDS; kind++)
+            put_file(update, *name, kind, /* text= */ NULL);
+        manager_reset_failed(manager, *name, ".timer");
+        reset_service(manager, *name, had_settings(update, *name));
+        start_socket_remove(*name);
+        update->names_changed = true;
+    }
+
+    FOREACH_ARRAY(swap, update->swaps, update->n_swaps) {
+        const char *name = swap->change->job->name;
+
+        for (UnitKind kind = 0; kind < N_UNIT_KINDS; kind++)
             if (swap->differs[kind]) {
-                put_file(update, swap->change->job->name, kind, &swap->text[kind]);
-                update->names_changed |= !swap->existed[kind] || !swap->text[kind].data;
+                put_file(update, name, kind, &swap->units.text[kind]);
+                update->names_changed |= !swap->existed[kind] || !swap->units.text[kind].data;
             }
+
+        if (swap->units.has_settings)
+            swap->change->stored &= pass_check(update->pass, start_socket_rest(name, /* replace= */ false));
+        else if (swap->had_settings)
+            start_socket_remove(name);
+
+        /* A failed service would cost a reload, and the ledger still has its failure. Under a name that the job has
+         * just taken, it was another job's. */
+        if (changes_loadable(swap, UNIT_SERVICE) || change_is_rename(swap->change))
+            reset_service(manager, name, swap->had_settings);
+    }
 
     if (update->names_changed) {
         /* The file system's own clock is too coarse to tell two quick edits apart. */
@@ -219,9 +254,9 @@ static void write_files(Update *update) {
 /* A unit stays loaded while it runs, has failed, or is named by another, such as an admin's drop-in. */
 static bool needs_reload(const Update *update) {
     FOREACH_ARRAY(swap, update->swaps, update->n_swaps)
-        for (Kind kind = 0; kind < N_KINDS; kind++)
-            if (swap->differs[kind] && swap->existed[kind] &&
-                manager_is_loaded(update->pass->manager, swap->change->job->name, suffixes[kind]))
+        for (UnitKind kind = UNIT_SERVICE; kind <= UNIT_TIMER; kind++)
+            if (changes_loadable(swap, kind) &&
+                manager_is_loaded(update->pass->manager, swap->change->job->name, unit_suffixes[kind]))
                 return true;
     return false;
 }
@@ -232,14 +267,14 @@ static void start_timers(Update *update) {
     FOREACH_ARRAY(swap, update->swaps, update->n_swaps) {
         Change *change = swap->change;
 
-        /* A failure under this name was another job's. */
-        if (change_is_rename(change))
-            manager_reset_failed(manager, change->job->name, ".service");
         /* A runner that holds the service knows only the old schedule. */
-        if (change->before && change->rearmed)
-            manager_signal_main(manager, change->job->name, REQUEST_SIGNAL);
+        if (change->before && change->before->was == WAS_SCHEDULED && change->rearmed) {
+            _cleanup_free_ char *runner = text_join(swap->had_settings ? RUNNER_TEMPLATE : "", change->job->name, NULL);
 
-        if (!change->pending.due || !change->stored || !swap->text[KIND_TIMER].data)
+            manager_signal_main(manager, runner, REQUEST_SIGNAL);
+        }
+
+        if (!change->pending.due || !change->stored || !swap->units.text[UNIT_TIMER].data)
             continue;
 
         int r = manager_start(manager, change->job->name, ".timer");
@@ -253,7 +288,7 @@ static void start_timers(Update *update) {
 
     FOREACH_ARRAY(swap, update->swaps, update->n_swaps)
         swap->change->timer_ready =
-            !swap->text[KIND_TIMER].data ||
+            !swap->units.text[UNIT_TIMER].data ||
             (swap->started && manager_job_succeeded(manager, swap->change->job->name, ".timer"));
 }
 
@@ -265,6 +300,7 @@ void units_update(Pass *pass) {
         return;
     }
 
+    update.some_had_settings = access(START_SOCKET_DIR, F_OK) >= 0;
     FOREACH_ARRAY(change, pass->changes, pass->n_changes)
         plan_swap(&update, change);
     plan_removals(&update);

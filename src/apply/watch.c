@@ -27,10 +27,6 @@ static bool is_active(Pass *pass, const char *unit) {
            pass_check(pass, manager_get_active_state(pass->manager, unit, "", &state)) && streq(state, "active");
 }
 
-static void check_job(Pass *pass, int r) {
-    pass_check(pass, r == MANAGER_MASKED ? 0 : r);
-}
-
 /* Returns whether the path unit is running. */
 static bool watch_crontabs(Pass *pass) {
     bool active = is_active(pass, CRONTAB_WATCH), may_hang = false, replaced = false;
@@ -45,7 +41,7 @@ static bool watch_crontabs(Pass *pass) {
 
     /* After a swap or a mount, it would go on watching the directory that was there before. */
     if (active && (may_hang || replaced)) {
-        check_job(pass, manager_stop(pass->manager, CRONTAB_WATCH, ""));
+        pass_check(pass, manager_stop(pass->manager, CRONTAB_WATCH, ""));
         pass_check(pass, manager_wait_for(pass->manager, JOB_PATIENCE));
         active = false;
     }
@@ -53,7 +49,7 @@ static bool watch_crontabs(Pass *pass) {
         return active;
 
     /* Its dependencies would mount what the admin has unmounted. */
-    check_job(pass, manager_start_alone(pass->manager, CRONTAB_WATCH));
+    pass_check(pass, manager_start_alone(pass->manager, CRONTAB_WATCH));
     pass_check(pass, manager_wait_for(pass->manager, JOB_PATIENCE));
     if (!manager_job_succeeded(pass->manager, CRONTAB_WATCH, ""))
         return false;
@@ -74,13 +70,13 @@ void watch_update(Pass *pass) {
     bool poll = is_active(pass, MAIN_WATCH) && (!watch_crontabs(pass) || may_change_unseen(pass->found.snapshot));
 
     if (poll != is_active(pass, POLL_TIMER))
-        check_job(pass, (poll ? manager_start : manager_stop)(pass->manager, POLL_TIMER, ""));
+        pass_check(pass, (poll ? manager_start : manager_stop)(pass->manager, POLL_TIMER, ""));
 
     /* A line that has gone for a moment must be found again before that moment is over. */
     FOREACH_ARRAY(old, pass->found.old, pass->found.n_old)
         pass->look_again |=
             old->fate == FATE_LINGERING || (poll && old->fate == FATE_AWAY && old->was == WAS_SCHEDULED);
     if (pass->look_again || pass->host->clock_in_doubt)
-        check_job(pass, manager_start(pass->manager, RETRY_TIMER, ""));
+        pass_check(pass, manager_start(pass->manager, RETRY_TIMER, ""));
     pass_check(pass, manager_wait_for(pass->manager, JOB_PATIENCE));
 }

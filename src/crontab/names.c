@@ -10,7 +10,6 @@
 #define LABEL_MAX 64
 #define SLUG_MAX 32
 #define HASH_DIGITS 6
-#define JOB_NAME_MAX 200
 
 bool job_name_is_valid(const char *name) {
     return startswith(name, JOB_NAME_PREFIX) && strlen(name) <= JOB_NAME_MAX && in_charset(name, ALPHANUMERICAL "_.-");

@@ -8,6 +8,7 @@
 #include "crontab/crontab.h"
 
 #define JOB_NAME_PREFIX "cron-"
+#define JOB_NAME_MAX 200
 
 /* Names the crontab's jobs. `taken` holds the names of the crontabs before it, which keep theirs: so system files come
  * first. */

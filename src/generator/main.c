@@ -39,6 +39,11 @@ static int write_file(int directory, const char *name, const char *suffix, Buffe
 
     buffer_puts(&file, name);
     buffer_puts(&file, suffix);
+    if (strchr(suffix, '/')) {
+        _cleanup_free_ char *parent = xstrndup(file.data, strcspn(file.data, "/"));
+
+        (void)mkdirat(directory, parent, 0755);
+    }
 
     _cleanup_close_ int fd = openat(directory, file.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
     if (fd < 0)
@@ -52,14 +57,14 @@ static int write_file(int directory, const char *name, const char *suffix, Buffe
     return 0;
 }
 
-static int write_pair(int directory, const Host *host, const Job *job) {
-    _cleanup_(buffer_done) Buffer text = {};
+static int write_units(int directory, const Host *host, const DropIns *index, const Job *job) {
+    _cleanup_(job_units_done) JobUnits units = job_units_make(job, index, host->zone, host->now);
+    int r = 0;
 
-    unit_service_text(job, &text);
-    int r = write_file(directory, job->name, ".service", &text);
-    if (r < 0 || !unit_timer_text(job, host->zone, host->now, &text))
-        return r;
-    return write_file(directory, job->name, ".timer", &text);
+    for (UnitKind kind = 0; kind < N_UNIT_KINDS && r >= 0; kind++)
+        if (units.text[kind].data)
+            r = write_file(directory, job->name, unit_suffixes[kind], &units.text[kind]);
+    return r;
 }
 
 /* Returns 0 if there is nothing more to do. */
@@ -93,13 +98,11 @@ static int parse_arguments(int argc, char **argv, Arguments *arguments) {
 static int write_mount_drop_ins(int directory) {
     STRV_FOREACH(mount, WORDS("etc-anacrontab", "etc-cron.d", "etc-cron.d-", "etc-crontab", "var-spool",
                               "var-spool-anacron", "var-spool-cron", "var-spool-cron-")) {
-        _cleanup_free_ char *drop_ins = text_join(*mount, ".mount.d", NULL);
         _cleanup_(buffer_done) Buffer text = {};
 
         buffer_puts(&text, "[Unit]\nWants=" POLL_SERVICE "\nBefore=" POLL_SERVICE " " MAIN_SERVICE
                            "\nOnSuccess=" POLL_SERVICE "\n");
-        (void)mkdirat(directory, drop_ins, 0755);
-        int r = write_file(directory, drop_ins, "/crontimer.conf", &text);
+        int r = write_file(directory, *mount, ".mount.d/crontimer.conf", &text);
         if (r < 0)
             return r;
     }
@@ -130,8 +133,9 @@ static int run(const Arguments *arguments) {
     int r = host_load_snapshot(host, &snapshot);
     result = MIN(result, r);
 
+    _cleanup_(drop_ins_freep) DropIns *index = drop_ins_load(arguments->root);
     FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
-        r = write_pair(directory, host, *job);
+        r = write_units(directory, host, index, *job);
         result = MIN(result, r);
     }
     return result;

@@ -11,6 +11,7 @@
 #include "crontab/stamp.h"
 #include "runner/firing.h"
 #include "runner/starter.h"
+#include "state/applied.h"
 #include "state/hold.h"
 #include "state/outcome.h"
 #include "systemd/unit-text.h"
@@ -37,15 +38,27 @@ Skip firing_current_hold(const Firing *firing) {
     return name ? hold_on_job(name) : SKIP_REMOVED;
 }
 
+/* An edit that ended before the slot counts for it. If it gives the job another name or its first settings, the slot is
+ * left to the service that `apply` starts in place of this one. */
 static int load(Firing *firing, const char *name) {
-    _cleanup_close_ int store = store_open(/* exclusive= */ false);
+    for (bool waited = false;; waited = true) {
+        _cleanup_close_ int store = store_open(/* exclusive= */ false);
 
-    int r = store < 0 ? store : store_load(store, name, zone_of_host(NULL), &firing->stored);
-    if (r == -ENOENT)
-        log_warning("%s is not scheduled: its line is gone, or " MAIN_SERVICE " has not loaded it yet.", name);
-    else if (r < 0)
-        (void)log_errno(r, "Cannot load the job %s", name);
-    return r < 0 ? r : ledger_file_open(&firing->file, firing->stored->job.name);
+        int r = store < 0 ? store : store_load(store, name, zone_of_host(NULL), &firing->stored);
+        if (r == -ENOENT && !waited)
+            log_warning("%s is not scheduled: its line is gone, or " MAIN_SERVICE " has not loaded it yet.", name);
+        if (r < 0)
+            return r == -ENOENT ? r : log_errno(r, "Cannot load the job %s", name);
+
+        const Job *job = &firing->stored->job;
+        if (waited || crontab_is_applied(job->source.path))
+            return job->settings && firing->service->kind == RUNNER_OF_JOB ? -ENOENT
+                                                                           : ledger_file_open(&firing->file, job->name);
+
+        closep(&store);
+        crontab_await_apply(job->source.path);
+        stored_job_free(TAKE_PTR(firing->stored));
+    }
 }
 
 static Verdict decide(Firing *firing, Wake *wake) {

@@ -44,25 +44,40 @@ typedef enum Key {
     KEY_MADE,
     KEY_MADE_UNTIL,
     KEY_OWED,
+    KEY_DROP_INS_FROM,
     KEY_VARIABLE,
     KEY_SETTING,
     N_KEYS,
 } Key;
 
 static const char *const key_names[N_KEYS] = {
-    [KEY_VERSION] = "version",     [KEY_NAME] = "name",
-    [KEY_PATH] = "path",           [KEY_FORMAT] = "format",
-    [KEY_DIALECT] = "dialect",     [KEY_USER] = "user",
-    [KEY_SCHEDULE] = "schedule",   [KEY_COMMAND] = "command",
-    [KEY_HOST_ZONE] = "host-zone", [KEY_LINE] = "line",
-    [KEY_OWNER] = "owner",         [KEY_PUBLIC] = "public",
-    [KEY_SEED] = "seed",           [KEY_QUIRKS] = "quirks",
-    [KEY_ARMED] = "armed",         [KEY_ARMED_MONOTONIC] = "armed-monotonic",
-    [KEY_RENEWAL] = "renewal",     [KEY_LABEL] = "label",
-    [KEY_INPUT] = "input",         [KEY_VARIABLE] = "variable",
-    [KEY_SETTING] = "setting",     [KEY_AWAY] = "away",
-    [KEY_MADE] = "made",           [KEY_MADE_UNTIL] = "made-until",
-    [KEY_OWED] = "owed",           [KEY_SELINUX_LABEL] = "selinux-label",
+    [KEY_VERSION] = "version",
+    [KEY_NAME] = "name",
+    [KEY_PATH] = "path",
+    [KEY_FORMAT] = "format",
+    [KEY_DIALECT] = "dialect",
+    [KEY_USER] = "user",
+    [KEY_SCHEDULE] = "schedule",
+    [KEY_COMMAND] = "command",
+    [KEY_HOST_ZONE] = "host-zone",
+    [KEY_LINE] = "line",
+    [KEY_OWNER] = "owner",
+    [KEY_PUBLIC] = "public",
+    [KEY_SEED] = "seed",
+    [KEY_QUIRKS] = "quirks",
+    [KEY_ARMED] = "armed",
+    [KEY_ARMED_MONOTONIC] = "armed-monotonic",
+    [KEY_RENEWAL] = "renewal",
+    [KEY_LABEL] = "label",
+    [KEY_INPUT] = "input",
+    [KEY_VARIABLE] = "variable",
+    [KEY_SETTING] = "setting",
+    [KEY_AWAY] = "away",
+    [KEY_MADE] = "made",
+    [KEY_MADE_UNTIL] = "made-until",
+    [KEY_OWED] = "owed",
+    [KEY_DROP_INS_FROM] = "drop-ins-from",
+    [KEY_SELINUX_LABEL] = "selinux-label",
 };
 
 void stored_job_free(StoredJob *stored) {
@@ -124,6 +139,7 @@ void store_encode(const Job *job, const Arming *arming, Buffer *out) {
     put_number(out, KEY_MADE, (uint64_t)arming->made);
     put_number(out, KEY_MADE_UNTIL, (uint64_t)arming->made_until);
     put_number(out, KEY_OWED, (uint64_t)arming->owed);
+    put_text(out, KEY_DROP_INS_FROM, *arming->drop_ins_from ? arming->drop_ins_from : NULL);
     STRV_FOREACH(variable, job->variables)
         put_text(out, KEY_VARIABLE, *variable);
     STRV_FOREACH(setting, job->settings)
@@ -210,6 +226,9 @@ int store_decode(Buffer *encoded, const Zone *host_zone, StoredJob **ret) {
         .owed = (time_t)numbers[KEY_OWED],
     };
     memcpy(stored->arming.host_zone, values[KEY_HOST_ZONE], strnlen(values[KEY_HOST_ZONE], HOST_ZONE_NAME_MAX - 1));
+    if (values[KEY_DROP_INS_FROM] && job_name_is_valid(values[KEY_DROP_INS_FROM]))
+        (void)snprintf(stored->arming.drop_ins_from, sizeof stored->arming.drop_ins_from, "%s",
+                       values[KEY_DROP_INS_FROM]);
 
     STRV_FOREACH(variable, job->variables) {
         const Option *option = option_find(*variable);
@@ -251,8 +270,13 @@ int store_load(int store_fd, const char *name, const Zone *host_zone, StoredJob 
     int r = read_file_at(store_fd, name, ENCODED_MAX, &encoded);
     if (r >= 0)
         r = store_decode(&encoded, host_zone, ret);
-    if (r >= 0 && !streq((*ret)->job.name, name) && job_name_is_valid(name))
+    if (r >= 0 && !streq((*ret)->job.name, name) && job_name_is_valid(name)) {
+        Arming *arming = &(*ret)->arming;
+
+        if (!*arming->drop_ins_from)
+            (void)snprintf(arming->drop_ins_from, sizeof arming->drop_ins_from, "%s", (*ret)->job.name);
         (*ret)->job.name = (*ret)->file_name = xstrdup(name);
+    }
     return r;
 }
 

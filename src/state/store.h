@@ -5,7 +5,7 @@
  * job's text; the schedule and options are worked out again from that, by the code that read the crontab. */
 
 #include "base/buffer.h"
-#include "crontab/job.h"
+#include "crontab/names.h"
 
 #define HOST_ZONE_NAME_MAX 80
 
@@ -20,6 +20,7 @@ typedef struct Arming {
     /* A new random delay or "~" moves the starts. One that was made at `made` has moved to `made_until`, and one that
      * was still to come has moved into the past, to `owed`. */
     time_t made, made_until, owed;
+    char drop_ins_from[JOB_NAME_MAX + 1]; /* a former name, under which it still has drop-ins */
 } Arming;
 
 typedef struct StoredJob {

@@ -27,7 +27,7 @@ sd_bus *manager_bus(Manager *manager);
 
 /* An outcome, and so not logged: the admin has masked the unit, and no job is queued. */
 enum {
-    MANAGER_MASKED = -ERFKILL
+    MANAGER_MASKED = 1
 };
 
 /* These queue a job, and return 0 or MANAGER_MASKED. */

@@ -165,12 +165,6 @@ static void put_timer(Buffer *out, const Job *job, bool has_settings, const Zone
     plan_timer(job, host_zone, now, out);
 }
 
-bool unit_timer_text(const Job *job, const Zone *host_zone, time_t now, Buffer *out) {
-    if (job->schedule.class != SCHEDULE_BOOT)
-        put_timer(out, job, /* has_settings= */ false, host_zone, now);
-    return job->schedule.class != SCHEDULE_BOOT;
-}
-
 JobUnits job_units_make(const Job *job, const DropIns *index, const Zone *host_zone, time_t now) {
     JobUnits units = {.has_settings = job_has_settings(job, index)};
 

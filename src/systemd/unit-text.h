@@ -46,7 +46,6 @@ JobUnits twin_units_make(const Job *job, const char *job_name, const char *twin_
 
 /* The service as it is without any setting. */
 void unit_service_text(const Job *job, Buffer *out);
-bool unit_timer_text(const Job *job, const Zone *host_zone, time_t now, Buffer *out);
 
 /* The service that a job's timer starts now, without the suffix. */
 char *unit_of_runner(const char *job_name);

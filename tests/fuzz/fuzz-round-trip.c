@@ -34,13 +34,15 @@ static void check_unit(char *text, unsigned expected_commands) {
 }
 
 static void check_job(const Job *job) {
-    _cleanup_(buffer_done) Buffer service = {}, timer = {}, encoded = {};
+    _cleanup_(buffer_done) Buffer service = {}, encoded = {};
     _cleanup_(stored_job_freep) StoredJob *stored = NULL;
+    _cleanup_(drop_ins_freep) DropIns *none = drop_ins_none();
+    _cleanup_(job_units_done) JobUnits units = job_units_make(job, none, fuzz_zone(), FUZZ_NOW);
 
     unit_service_text(job, &service);
     check_unit(service.data, 1);
-    if (unit_timer_text(job, fuzz_zone(), FUZZ_NOW, &timer))
-        check_unit(timer.data, 0);
+    if (units.text[UNIT_TIMER].data)
+        check_unit(units.text[UNIT_TIMER].data, 0);
 
     store_encode(job, &(Arming){}, &encoded);
     assert(store_decode(&encoded, fuzz_zone(), &stored) == 0);

@@ -71,9 +71,10 @@ unreadable_files() {
     ln -s "/$(printf %0300d 0)" /etc/cron.d/long
     systemctl stop "$(timers drawn | cut -d' ' -f1)"
     sleep 5
+    systemctl daemon-reload
+    sleep 5
     rm /etc/cron.d/new
     crontab -u alice -r
-    systemctl daemon-reload
     sleep_until 2027-06-01T12:02:20Z
     check_equal "other files' jobs can be removed" "$(minutes new-whole), $(minutes user-whole)" "12:01, 12:01"
     check_equal "an unreadable file keeps its jobs, also over a reload" "$(timers slow) $(minutes slow-whole)" "$kept 12:01 12:02"
