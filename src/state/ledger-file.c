@@ -76,8 +76,8 @@ int ledger_file_open(LedgerFile *file, const char *name) {
     if (file->runtime_fd < 0)
         return log_errno(file->runtime_fd, "Cannot open %s/%s", RUNTIME_LEDGER_DIR, name);
 
-    /* Creating it could stall, and is left to the first write. */
-    file->persistent_fd = open_ledger_at(NULL, LEDGER_DIR, name, O_RDWR);
+    /* Even opening it for writing could stall, and is left to the child that writes. */
+    file->persistent_fd = open_ledger_at(NULL, LEDGER_DIR, name, O_RDONLY);
     return 0;
 }
 
@@ -145,17 +145,22 @@ typedef struct Copy {
 
 static int write_copy(const void *argument) {
     const Copy *copy = argument;
-    _cleanup_close_ int directory = -1, created = -1;
+    _cleanup_free_ char *link = xasprintf("/proc/self/fd/%i", copy->fd);
+    _cleanup_close_ int directory = -1, fd = -1;
 
-    if (copy->fd < 0) {
+    if (copy->fd >= 0) {
+        fd = open(link, O_WRONLY | O_CLOEXEC);
+        if (fd < 0)
+            return -errno;
+    } else {
         (void)mkdir(STATE_DIR, 0755);
         directory = open_directory(LEDGER_DIR, 0700);
-        created = directory < 0 ? directory : open_ledger_at(NULL, LEDGER_DIR, copy->name, O_RDWR | O_CREAT);
-        if (created < 0)
-            return created;
+        fd = directory < 0 ? directory : open_ledger_at(NULL, LEDGER_DIR, copy->name, O_WRONLY | O_CREAT);
+        if (fd < 0)
+            return fd;
     }
 
-    int fd = MAX(copy->fd, created), r = write_text(fd, &copy->text);
+    int r = write_text(fd, &copy->text);
     return r >= 0 && (fdatasync(fd) < 0 || (directory >= 0 && fsync(directory) < 0)) ? -errno : r;
 }
 
@@ -207,7 +212,7 @@ static int save_if_behind(const char *name) {
     _cleanup_close_ int runtime = open_ledger_at(NULL, RUNTIME_LEDGER_DIR, name, O_RDONLY);
 
     for (;;) {
-        _cleanup_close_ int fd = open_ledger_at(NULL, LEDGER_DIR, name, O_RDWR);
+        _cleanup_close_ int fd = open_ledger_at(NULL, LEDGER_DIR, name, O_RDONLY);
         _cleanup_(buffer_done) Buffer current = {}, saved = {};
 
         if (read_text(runtime, &current) < 0 || !startswith(current.data, "crontimer-ledger") ||
