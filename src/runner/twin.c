@@ -88,6 +88,7 @@ int twin_write(const char *twin, const Job *job, const char *job_name, const Job
             buffer_printf(service, "[Unit]\n%s=%s\n", link->dependency, path_filename(link->path));
 
     twin_remove(twin);
+    (void)mkdir(TWIN_DROP_IN_DIR, 0755); /* PID 1 makes it with its first transient unit */
     int r = write_drop_ins(twin, job_name, settings, &units.text[UNIT_DROP_IN]);
     if (r >= 0)
         r = write_with_name(directory, file, service, job_name, 0644);
