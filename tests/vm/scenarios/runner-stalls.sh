@@ -80,6 +80,7 @@ killed_supervisor() {
 
 frozen_disk() {
     sleep_until ${DAY}12:08:50Z
+    echo 2 >/proc/sys/vm/drop_caches
     fsfreeze --freeze /
     sleep_until ${DAY}12:11:30Z
     local seconds start=$((EPOCHSECONDS - 150)) late=()
