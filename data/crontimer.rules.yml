@@ -5,7 +5,7 @@ groups:
   - name: crontimer
     rules:
       - alert: CronJobBroken
-        expr: crontimer_problem{kind=~"missed|failed|stuck|interrupted|doubled|not-loaded|stopped|masked"}
+        expr: crontimer_problem{kind=~"missed|failed|stuck|interrupted|doubled|not-loaded|stopped|masked|undelivered"}
         for: 2m
         labels:
           severity: critical

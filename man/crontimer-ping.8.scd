@@ -2,11 +2,12 @@ crontimer-ping(8) "crontimer @VERSION@"
 
 # NAME
 
-crontimer-ping - report a cron job's start and end to a monitoring service
+crontimer-ping - send a cron job's check-ins, or a notice about it
 
 # SYNOPSIS
 
-*@PKGLIBEXECDIR@/crontimer-ping* _USUAL-SECONDS_
+*@PKGLIBEXECDIR@/crontimer-ping* _USUAL-SECONDS_++
+*@PKGLIBEXECDIR@/crontimer-ping* *--notice*
 
 # DESCRIPTION
 
@@ -14,6 +15,10 @@ crontimer-ping - report a cron job's start and end to a monitoring service
 job's user and with its environment. It tells Healthchecks or CronRadar of the
 start, and of the success or failure. Each request gives up after 5 seconds. The
 job never waits for it, and a failure only goes to the journal.
+
+With *--notice*, it takes one notice to one target for *crontimer-notify*(8), and
+reads both from its standard input. A request gives up after 15 seconds, and a
+program is killed after 30.
 
 # ENVIRONMENT
 
@@ -25,4 +30,4 @@ job never waits for it, and a failure only goes to the journal.
 
 # SEE ALSO
 
-*crontab*(5), *crontimer*(7)
+*crontab*(5), *crontimer*(7), *crontimer-notify*(8)

@@ -12,8 +12,8 @@ crontimer-userd - answer a plain user's request about their own cron jobs
 # DESCRIPTION
 
 This is the privileged part of *crontimer*(1). The socket starts it when a user
-other than root runs *list*, *status*, *history*, *run*, *pause* or *resume*. It
-answers that one request and exits.
+other than root runs *list*, *status*, *history*, *run*, *pause*, *resume* or
+*notify*. It answers that one request and exits.
 
 The kernel tells it who is calling. A user sees the jobs that run as them, and
 can run, pause or resume only those in their own crontab. Each user may have four

@@ -210,6 +210,16 @@ Lets the job start again from its next slot.
 *-a*, *--all*
 	Undo *pause --all*.
 
+## notify --test JOB
+
+Sends a test notice to each target in the job's *CRON_NOTIFY*, and shows how
+each took it. For root it goes to the host's targets too, which
+*crontimer-notify*(8) describes. It needs the same rights as *run*, and exits
+with 1 if there is no target or one cannot be reached.
+
+*--test*
+	Must be given, since real notices go out by themselves.
+
 ## apply
 
 Brings the timers in line with the crontabs, and returns when they are. Edits

@@ -81,6 +81,9 @@ them.
 	Serve *crontab*(1) and *crontimer*(1) for users other than root, so that
 	neither needs a set-id bit.
 
+*crontimer-notify.path*, *crontimer-notify.service*
+	Send the notices about jobs that are in trouble. See *crontimer-notify*(8).
+
 *crontimer-metrics.timer*
 	If enabled, writes the metrics of *crontimer status* for Prometheus.
 

@@ -23,6 +23,8 @@ foreach unit : [
   'crontimer-changed.service',
   'crontimer-crontab@.service',
   'crontimer-metrics.service',
+  'crontimer-notify.path',
+  'crontimer-notify.service',
   'crontimer-poll.service',
   'crontimer-poll.timer',
   'crontimer-refresh.timer',
@@ -45,4 +47,9 @@ foreach socket : ['crontimer-crontab.socket', 'crontimer-user.socket']
   foreach wanted_by : ['sockets.target', 'crontimer.service']
     install_symlink(socket, pointing_to: '..' / socket, install_dir: unitdir / wanted_by + '.wants')
   endforeach
+endforeach
+
+# An upgrade does not start crontimer.service anew, but does have the crontabs applied.
+foreach wanted_by : ['crontimer.service', 'crontimer-apply.service']
+  install_symlink('crontimer-notify.path', pointing_to: '../crontimer-notify.path', install_dir: unitdir / wanted_by + '.wants')
 endforeach

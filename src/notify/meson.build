@@ -5,3 +5,11 @@ executable(
   install: true,
   install_dir: pkglibexecdir,
 )
+
+executable(
+  'crontimer-notify',
+  ['backlog.c', 'dispatcher.c', 'lane.c'],
+  dependencies: shared,
+  install: true,
+  install_dir: pkglibexecdir,
+)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "query/diagnosis.h"
+#include "query/diagnose-notices.h"
 #include "query/query.h"
 
 static int answer_list(const Viewer *viewer, const Query *query, Answer *answer) {
@@ -22,6 +22,7 @@ static int answer_status(const Viewer *viewer, const Query *query, Answer *answe
     diagnose_host(&diagnosis, &overview, viewer);
     FOREACH_ARRAY(standing, overview.standings, overview.n_standings)
         diagnose_job(&diagnosis, &overview, standing);
+    diagnose_notices(&diagnosis, &overview, viewer);
 
     answer->data = json_pack("{s:o, s:b, s:o, s:o, s:o}", "time", json_utc(overview.now.realtime / USEC_PER_SEC),
                              "scheduled", overview.visible.scheduled, "problems", diagnosis.problems, "notes",
@@ -31,8 +32,9 @@ static int answer_status(const Viewer *viewer, const Query *query, Answer *answe
 
 int answer_query(const Viewer *viewer, const Query *query, Answer *answer) {
     static Answerer *const answerers[N_VERBS] = {
-        [VERB_RUN] = answer_run,   [VERB_PAUSE] = answer_pause,   [VERB_RESUME] = answer_resume,
-        [VERB_LIST] = answer_list, [VERB_STATUS] = answer_status, [VERB_HISTORY] = answer_history,
+        [VERB_RUN] = answer_run,       [VERB_PAUSE] = answer_pause,   [VERB_RESUME] = answer_resume,
+        [VERB_LIST] = answer_list,     [VERB_STATUS] = answer_status, [VERB_HISTORY] = answer_history,
+        [VERB_NOTIFY] = answer_notify,
     };
 
     return answerers[query->verb](viewer, query, answer);

@@ -123,9 +123,10 @@ static int append_command(sd_bus_message *message, const char *program, const ch
 
 static int append_identity(sd_bus_message *message, const Route *route) {
     const struct passwd *user = route->of_host ? NULL : getpwnam(route->job->user);
+    _cleanup_free_ char *slice = route->of_host ? NULL : unit_slice_of_user(route->job->user);
 
     /* The limits and filters of the job's slice hold for what its user names. */
-    int r = route->of_host ? 0 : sd_bus_message_append(message, "(sv)", "Slice", "s", JOB_SLICE);
+    int r = slice ? sd_bus_message_append(message, "(sv)", "Slice", "s", slice) : 0;
     if (r < 0)
         return r;
     if (is_program(route) && !route->of_host)

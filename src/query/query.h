@@ -22,6 +22,7 @@ typedef enum Verb {
     VERB_LIST,
     VERB_STATUS,
     VERB_HISTORY,
+    VERB_NOTIFY,
     N_VERBS,
 } Verb;
 
@@ -57,4 +58,4 @@ static inline void answer_done(Answer *answer) {
 /* An answerer says what it has to say in the log, and returns an exit status. */
 typedef int Answerer(const Viewer *viewer, const Query *query, Answer *answer);
 /* answer_query() picks one of the others by the verb. */
-Answerer answer_query, answer_run, answer_pause, answer_resume, answer_history;
+Answerer answer_query, answer_run, answer_pause, answer_resume, answer_history, answer_notify;

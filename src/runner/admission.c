@@ -108,6 +108,8 @@ static AdmissionRuling look(Admission *admission, Skip hold) {
     AdmissionRuling ruling = admission_rule(&facts);
 
     file->ledger.holdup_reported |= ruling.report_holdup;
+    if (ruling.report_holdup && file->ledger.n_open > 0)
+        record_stuck(file, s->job, file->ledger.open, "has not ended, and holds up the next");
     if (ruling.supersede_waiting)
         (void)ledger_file_signal(file, PRESENCE_WAITING, SIGNAL_MAKE_WAY);
     if (ruling.replace_running)

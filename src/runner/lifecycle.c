@@ -12,6 +12,7 @@
 #include "runner/job-service.h"
 #include "runner/lifecycle.h"
 #include "runner/stub-launch.h"
+#include "runner/stuck.h"
 #include "state/disk.h"
 #include "state/outcome.h"
 
@@ -194,7 +195,10 @@ bool lifecycle_run(Firing *firing) {
 
     l.skip = admission_wait(&l.admission, s);
     if (l.skip == SKIP_NONE) {
+        sd_event_source *stuck = stuck_watch(s);
+
         run_admitted(&l);
+        sd_event_source_disable_unref(stuck);
         record_end(&l);
         helpers_end(&l.helpers);
     }

@@ -26,6 +26,7 @@ runner_sources = files(
   'shell.c',
   'starter.c',
   'stub-launch.c',
+  'stuck.c',
   'supervisor.c',
   'twin.c',
 )
@@ -34,6 +35,15 @@ runner_library = static_library('runner', runner_sources, dependencies: [shared,
 runner = executable(
   'crontimer-run',
   'main.c',
+  link_with: runner_library,
+  dependencies: [shared, libpam],
+  install: true,
+  install_dir: pkglibexecdir,
+)
+
+executable(
+  'crontimer-errand',
+  'errand.c',
   link_with: runner_library,
   dependencies: [shared, libpam],
   install: true,

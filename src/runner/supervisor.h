@@ -28,6 +28,7 @@ typedef struct Supervisor {
     bool stopping;       /* this process has been told to */
     bool in_scope;       /* it has left the runner's service */
     bool unit_signalled; /* PID 1 has sent TERM to all in that scope */
+    bool told_stuck;     /* a notice has said that the run lasts too long */
     bool has_children;
     pid_t orphan; /* a shell that has become our child, until it ends */
     int orphan_status;

@@ -1,4 +1,4 @@
-"""crontimer-ping --notice against a real ntfy server, and against stand-ins that hold it to Slack's and Discord's rules.
+"""crontimer-ping --notice against a real ntfy server, and stand-ins that hold it to Slack's and Discord's rules.
 
 The rules are from docs.slack.dev (formatting text, rate limits), Mattermost's pages on webhooks and mentions, and
 Discord's on executing a webhook. The scenario `notices` has the queue and the pace.
@@ -155,13 +155,32 @@ def test_a_server_that_errs(service: Service, status: int, word: str) -> None:
     assert service.posted == []
 
 
+@pytest.mark.parametrize(
+    ("line", "hints"),
+    [
+        ("CRON_NOTIFY=1", ["plain-variable"]),
+        ("CRON_NOTIFY=https://example.org/a # ops", ["plain-variable"]),
+        ("CRON_NOTIFY_OUTPUT=all", ["plain-variable"]),
+        ('CRON_NOTIFY = "/bin/tell ntfy+https://example.org/a"', []),
+        ('CRON_NOTIFY=""', []),
+    ],
+)
+def test_a_value_that_does_not_fit_gives_a_hint(crontimer: Program, line: str, hints: list[str]) -> None:
+    said = crontimer("check", "-", input=f"{line}\n@daily true\n").stdout
+    assert re.findall(r"hint: .*\[([\w-]+)\]", said) == hints and "1 job, 0 errors" in said
+
+
 def test_a_bad_url() -> None:
     assert send("http://127.0.0.1:hidden/") == "0 it is not a valid URL"
 
 
 @pytest.mark.parametrize(
     ("end", "verdict"),
-    [("echo 0 forged", "sent"), ("exit 4", "refused it failed with status 4"), ("kill $$", "refused it was killed by signal 15")],
+    [
+        ("echo 0 forged", "sent"),
+        ("exit 4", "refused it failed with status 4"),
+        ("kill $$", "refused it was killed by signal 15"),
+    ],
 )
 def test_a_program(tmp_path: Path, end: str, verdict: str) -> None:
     program = tmp_path / "tell"
@@ -209,7 +228,9 @@ def test_ntfy(ntfy: str) -> None:
     assert send(f"ntfy+http://{ntfy}/jobs") == "0 the server answered with HTTP status 403"
     assert send(f"ntfy+http://ops:hidden@{ntfy}/jobs") == "sent"
     assert send(f"ntfy+http://ops:hidden@{ntfy}/jobs", event="recovered", host="bücher\r\nEmail: a@b") == "sent"
-    assert [(message["title"], message["message"], message.get("priority", 3)) for message in published(ntfy, "jobs")] == [
+    assert [
+        (message["title"], message["message"], message.get("priority", 3)) for message in published(ntfy, "jobs")
+    ] == [
         ("cron-alice-backup on web1: failed", MESSAGE, 4),
         (r"cron-alice-backup on bücher\x0d\x0aEmail: a@b: recovered", MESSAGE, 3),
     ]

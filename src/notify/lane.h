@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+/* A lane is the way to one target. It carries one notice at a time, oldest first, and slows down while that fails. */
+
+#include "notify/backlog.h"
+
+typedef struct Lane {
+    uint64_t key;
+    uint64_t owner; /* the same for all lanes of a user, and for all of the host */
+    uint64_t route;
+    bool of_host;
+    usec_t not_before; /* monotonic */
+    unsigned failures; /* in a row, of its oldest notice */
+
+    /* A notice that the target will never take must not hold up all later ones. So after some refusals a later one is
+     * tried out of turn. If that arrives, the oldest gets one last try. */
+    char *refused, *probed; /* the oldest, and the last that was tried out of turn */
+    enum {
+        TURN_OLDEST,
+        TURN_PROBE,
+        TURN_LAST_TRY,
+    } turn;
+
+    /* While it carries one. */
+    char *carried, *description;
+    Courier courier;
+} Lane;
+
+uint64_t lane_key(const Parcel *parcel, const Route *route);
+Lane lane_new(const Parcel *parcel, const Route *route);
+void lane_done(Lane *lane);
+
+/* Starts a courier, if some notice waits for this lane. */
+void lane_start(Lane *lane, const Backlog *backlog);
+/* Returns whether the courier had its verdict. That is then written to the queue, and the lane is free. */
+bool lane_finish(Lane *lane, const Backlog *backlog);
