@@ -4,6 +4,7 @@ The rules are from docs.slack.dev (formatting text, rate limits), Mattermost's p
 Discord's on executing a webhook. The scenario `notices` has the queue and the pace.
 """
 
+import base64
 import json
 import os
 import re
@@ -16,7 +17,7 @@ from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from conftest import BUILD, Program
@@ -234,6 +235,13 @@ def test_ntfy(ntfy: str) -> None:
         ("cron-alice-backup on web1: failed", MESSAGE, 4),
         (r"cron-alice-backup on bücher\x0d\x0aEmail: a@b: recovered", MESSAGE, 3),
     ]
+
+
+def test_ntfy_takes_a_token(ntfy: str) -> None:
+    login = {"Authorization": "Basic " + base64.b64encode(b"ops:hidden").decode()}
+    with build_opener(ProxyHandler({})).open(Request(f"http://{ntfy}/v1/account/token", b"{}", login)) as answer:
+        assert send(f"ntfy+http://:{json.load(answer)['token']}@{ntfy}/token") == "sent"
+    assert [message["message"] for message in published(ntfy, "token")] == [MESSAGE]
 
 
 @each_output

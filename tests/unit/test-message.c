@@ -99,7 +99,7 @@ TEST(headers_of_each_family) {
 TEST(text_stays_inside_its_header) {
     _cleanup_free_ char *variables = xasprintf("CONTENT_TYPE=a\rBcc: b\nCONTENT_TRANSFER_ENCODING=a\rBcc: b\n"
                                                "X=a\rBcc: b\nCRON_PING=https://example.org/key\n"
-                                               "CRONRADAR_API_KEY=/key\nLONG=%02000i",
+                                               "CRONRADAR_API_KEY=/key\nCRON_NOTIFY=ntfy+https://a/key\nLONG=%02000i",
                                                0);
     _cleanup_(draft_done) Draft draft = draft_new(variables, FORMAT_USER, DIALECT_CRONIE);
 
