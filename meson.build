@@ -40,6 +40,8 @@ libpam = cc.find_library('pam')
 jansson = dependency('jansson', version: '>= 2.13')
 libsmartcols = dependency('smartcols')
 systemd = dependency('systemd')
+# Only its headers: it is loaded on a host that has SELinux.
+libselinux = dependency('libselinux', required: get_option('selinux'))
 
 prefix = get_option('prefix')
 bindir = prefix / get_option('bindir')

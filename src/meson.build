@@ -1,5 +1,5 @@
 shared_sources = []
-foreach folder : ['base', 'schedule', 'crontab', 'systemd', 'state', 'gate', 'ipc', 'query', 'analysis']
+foreach folder : ['base', 'schedule', 'crontab', 'selinux', 'systemd', 'state', 'gate', 'ipc', 'query', 'analysis']
   subdir(folder)
 endforeach
 

@@ -18,6 +18,7 @@
 #include "config.h"
 #include "ipc/keeper.h"
 #include "ipc/launch.h"
+#include "selinux/kernel.h"
 
 static bool is_listed(const char *variable, char *const *list) {
     STRV_FOREACH(entry, list) {
@@ -53,6 +54,15 @@ static void join_session(char *const *options) {
         (void)prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 }
 
+static void take_context(const char *context, int errors) {
+    int r = context ? selinux_set_exec_context(context) : 0;
+
+    if (r < 0) {
+        (void)dprintf(errors, "crontimer: cannot set the job's SELinux context through /proc: %s\n", strerror(-r));
+        _exit(126);
+    }
+}
+
 static pid_t spawn_shell(Keeper *keeper, unsigned child, const int *fds, const char *text, size_t size) {
     _cleanup_(launch_done) Launch launch = {};
 
@@ -68,6 +78,7 @@ static pid_t spawn_shell(Keeper *keeper, unsigned child, const int *fds, const c
 
     (void)setsid();
     join_session(options);
+    take_context(env_get(options, LAUNCH_OPTION_SELINUX_CONTEXT), fds[1]);
     merge_variables(&launch);
     launch_execute(&launch, (int[]){fds[0], env_get(options, LAUNCH_OPTION_OWN_OUTPUT) ? STDOUT_FILENO : fds[1],
                                     env_get(options, LAUNCH_OPTION_OWN_ERRORS) ? STDERR_FILENO : fds[1]});

@@ -13,6 +13,7 @@
 #include "crontab/targets.h"
 #include "query/courier.h"
 #include "query/notice-json.h"
+#include "selinux/kernel.h"
 #include "state/pause.h"
 #include "systemd/drop-ins.h"
 #include "systemd/manager.h"
@@ -131,6 +132,12 @@ static int append_identity(sd_bus_message *message, const Route *route) {
         return r;
     if (is_program(route) && !route->of_host)
         return append_command(message, ERRAND_PATH, route->job->name);
+    /* A user whom SELinux keeps off the network must not reach it through a notice. */
+    if (!route->of_host && route->job->source.format == FORMAT_USER && selinux_mode() != SELINUX_OFF) {
+        _cleanup_free_ char *argument = xasprintf("--url=%s", route->job->name);
+
+        return append_command(message, ERRAND_PATH, argument);
+    }
 
     if (user && user->pw_uid != 0) {
         _cleanup_free_ char *uid = xasprintf("%u", user->pw_uid);

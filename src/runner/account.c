@@ -9,6 +9,8 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "runner/account.h"
+#include "selinux/job-context.h"
+#include "selinux/kernel.h"
 
 /* As systemd's EXIT_USER. */
 #define EXIT_IDENTITY 217
@@ -36,7 +38,9 @@ int account_look_up(Account *account, const Job *job) {
         return refuse(account, xasprintf("%s belongs to neither %s nor root", job->source.path, job->user));
     if (initgroups(account->name, account->gid) < 0)
         return refuse(account, xasprintf("cannot set the groups of %s: %m", job->user));
-    return 0;
+
+    char *why = job_context_find(job, &account->context);
+    return why ? refuse(account, why) : 0;
 }
 
 int account_open_session(Account *account, const Job *job) {
@@ -56,13 +60,15 @@ void account_done(Account *account) {
     free(account->name);
     free(account->home);
     free(account->shell);
+    free(account->context);
     free(account->refusal);
     *account = (Account){};
 }
 
 void account_become(const Account *account) {
     /* A child that does not exec still holds root's memory, which the user must not get at. */
-    if (setsid() < 0 || setresgid(account->gid, account->gid, account->gid) < 0 ||
+    if ((account->context && selinux_set_exec_context(account->context) < 0) || setsid() < 0 ||
+        setresgid(account->gid, account->gid, account->gid) < 0 ||
         setresuid(account->uid, account->uid, account->uid) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0) {
         (void)log_errno(errno, "Cannot become %s", account->name);
         _exit(EXIT_IDENTITY);

@@ -13,6 +13,7 @@ typedef struct Account {
     char *name, *home, *shell;
     uid_t uid;
     gid_t gid;
+    char *context; /* SELinux's, for each program that a child starts; may be NULL */
     PamSession session;
     char *refusal; /* why a call below failed */
 } Account;

@@ -8,9 +8,9 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
-#include "base/process.h"
 #include "config.h"
 #include "runner/checkin.h"
+#include "runner/helper-program.h"
 
 void checkin_execute(const StoredJob *stored, char *const *environment, int64_t usual_seconds, int end) {
     _cleanup_free_ char *usual = xasprintf("%" PRIi64, usual_seconds);
@@ -22,5 +22,5 @@ void checkin_execute(const StoredJob *stored, char *const *environment, int64_t 
     }
 
     int complaints = sd_journal_stream_fd("crontimer-ping", LOG_WARNING, /* level_prefix= */ false);
-    process_execute((const char *const[]){PING_PATH, usual, NULL}, environment, (int[]){end, -1, complaints, job}, 4);
+    helper_execute((const char *const[]){PING_PATH, usual, NULL}, environment, (int[]){end, -1, complaints, job}, 4);
 }

@@ -7,11 +7,12 @@
 
 #include "base/alloc.h"
 #include "base/log.h"
-#include "base/process.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "runner/helper-program.h"
 #include "runner/mailer.h"
 
+#define HOSTS_MAILER "/usr/sbin/sendmail"
 /* Long enough for a large mail over a slow line. */
 #define MAILER_PATIENCE (SEC_PER_HOUR * USEC_PER_SEC)
 
@@ -19,11 +20,11 @@ static const char *mailer_of(const Job *job) {
     const char *chosen = env_get(job->variables, "SENDMAIL");
 
     /* A crontab may keep a switch or a whole command line under this name for its own use. */
-    return chosen && *chosen == '/' && access(chosen, X_OK) >= 0 ? chosen : "/usr/sbin/sendmail";
+    return chosen && helper_is_program(chosen) ? chosen : HOSTS_MAILER;
 }
 
 bool mailer_exists(const Job *job) {
-    return access(mailer_of(job), X_OK) >= 0;
+    return !streq(mailer_of(job), HOSTS_MAILER) || access(HOSTS_MAILER, X_OK) >= 0;
 }
 
 /* dma takes no list in one argument. A part that could pass for an option stays with the one before it. */
@@ -58,12 +59,15 @@ static char **command_line(const Message *message) {
 
 _noreturn_ static void execute_mailer(const Message *message, int fd) {
     int complaints = sd_journal_stream_fd("sendmail", LOG_WARNING, /* level_prefix= */ false);
+    const char *const *argv = (const char *const *)command_line(message);
+    const int fds[] = {fd, complaints, complaints};
 
     (void)setpgid(0, 0); /* so that a script is given up together with what it waits for */
     if (chdir(env_get(message->environment, "HOME")) < 0)
         errno = 0; /* any directory will do */
-    process_execute((const char *const *)command_line(message), message->environment,
-                    (int[]){fd, complaints, complaints}, 3);
+    if (streq(argv[0], HOSTS_MAILER))
+        helper_execute_hosts(message->job, argv, message->environment, fds, ELEMENTSOF(fds));
+    helper_execute(argv, message->environment, fds, ELEMENTSOF(fds));
 }
 
 static void await_mailer(const Job *job, pid_t pid) {

@@ -10,6 +10,7 @@ runner_sources = files(
   'environment.c',
   'firing.c',
   'handoff.c',
+  'helper-program.c',
   'helpers.c',
   'holdup.c',
   'job-service.c',

@@ -125,6 +125,8 @@ void stub_launch_complete(Launch *launch, const Account *account, const JobSetti
     ignore_defaults(launch, account, settings);
     add_unset(launch, settings);
     add_options(&launch->parts[LAUNCH_OPTIONS], settings);
+    if (account->context && !job_setting(settings, "SELinuxContext"))
+        env_set(&launch->parts[LAUNCH_OPTIONS], LAUNCH_OPTION_SELINUX_CONTEXT, account->context);
 }
 
 #define LIMIT(name) [RLIMIT_##name] = "Limit" #name

@@ -10,12 +10,31 @@
 #include "base/fs.h"
 #include "ipc/caller.h"
 #include "ipc/frame.h"
+#include "selinux/kernel.h"
+#include "selinux/policy.h"
 #include "spool/spool.h"
 
 #define QUOTA_PREFIX RUNTIME_DIR "/crontab/"
 #define CONNECTIONS_PER_USER_MAX 8
 /* The alarm comes first, and covers the lookup of the user too. */
 #define PATIENCE (2 * USEC_PER_SEC * CONNECTION_SECONDS_MAX)
+
+/* The label that the caller's crontab(1) would have given the file, had it written to the spool itself. */
+static int label_as_caller(const Spool *spool) {
+    _cleanup_free_ char *caller = NULL, *label = NULL;
+
+    int r = spool->root ? 0 : policy_open();
+    if (r == 0)
+        return 0;
+    /* Root's crontab(1) does not come here, and a confined root must not get at what it could not. */
+    if (r > 0)
+        r = spool->uid == 0 ? -EPERM : policy_peer_context(STDIN_FILENO, &caller);
+    if (r >= 0)
+        r = policy_new_context(caller, dialect_spool_directory(spool->dialect), "file", &label);
+    if (r >= 0)
+        r = policy_label_new_files(label);
+    return selinux_mode() == SELINUX_ENFORCING ? r : 0;
+}
 
 static int serve(const char *root, uid_t uid, int quota, Buffer *answer) {
     _cleanup_(frame_done) Frame request = {};
@@ -41,6 +60,9 @@ static int serve(const char *root, uid_t uid, int quota, Buffer *answer) {
         .gid = entry->pw_gid,
         .caller = user,
     };
+    r = label_as_caller(&spool);
+    if (r < 0)
+        return r;
     return spool_perform(&spool, request.type, request.type == OPERATION_GET ? answer : &request.body);
 }
 
