@@ -46,6 +46,7 @@ libselinux = dependency('libselinux', required: get_option('selinux'))
 prefix = get_option('prefix')
 bindir = prefix / get_option('bindir')
 pkglibexecdir = prefix / get_option('libexecdir') / 'crontimer'
+pkgdatadir = prefix / get_option('datadir') / 'crontimer'
 
 dialect = get_option('dialect')
 if dialect == 'auto'
@@ -83,6 +84,7 @@ config = configuration_data({'DEFAULT_DIALECT': 'DIALECT_' + dialect.to_upper()}
 config.set_quoted('PROJECT_VERSION', meson.project_version())
 config.set_quoted('SPOOL_DIR', spooldir)
 config.set_quoted('BINDIR', bindir)
+config.set_quoted('PKGDATADIR', pkgdatadir)
 config.set_quoted('APPLY_PATH', pkglibexecdir / 'crontimer-apply')
 config.set_quoted('EXEC_PATH', pkglibexecdir / 'crontimer-exec')
 config.set_quoted('RUNNER_PATH', pkglibexecdir / 'crontimer-run')

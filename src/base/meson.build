@@ -8,6 +8,7 @@ shared_sources += files(
   'fs.c',
   'log.c',
   'map.c',
+  'pam-files.c',
   'process.c',
   'strv.c',
   'text.c',

@@ -1,38 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <errno.h>
 #include <pthread.h>
 #include <security/pam_appl.h>
-#include <unistd.h>
+#include <syslog.h>
 
 #include "base/alloc.h"
-#include "base/fs.h"
 #include "base/log.h"
 #include "base/process.h"
-#include "base/strv.h"
 #include "base/text.h"
 #include "runner/pam.h"
-
-#define OWN_RULES "crontimer"
-
-static int link_file(const PamRules *rules, int links, const char *file, const char *name) {
-    _cleanup_free_ char *target = xasprintf("%s/%s", rules->directory, file);
-
-    return symlinkat(target, links, name) < 0 && errno != EEXIST ? -errno : 0;
-}
-
-/* Hosts grant and refuse by the service's name: SSSD, for one, lets Active Directory's users use cron, and no service
- * that it does not know. But PAM takes the file's name for it, and cron's file is not ours. So PAM gets a directory in
- * which our file has that name, beside all that it may include. */
-static int link_rules(const PamRules *rules) {
-    _cleanup_close_ int links = open_directory(rules->links, 0700);
-    _cleanup_(strv_freep) char **files = NULL;
-
-    int r = links < 0 ? links : list_directory(rules->directory, &files);
-    STRV_FOREACH(file, files)
-        if (r >= 0 && !streq(*file, rules->service))
-            r = link_file(rules, links, *file, *file);
-    return r < 0 ? r : link_file(rules, links, OWN_RULES, rules->service);
-}
 
 /* Nobody is there to ask. Messages need no answer, and are let through. */
 static int converse(int n, const struct pam_message **messages, struct pam_response **responses, void *data) {
@@ -56,26 +31,46 @@ __attribute__((constructor)) static void watch_forks(void) {
     (void)pthread_atfork(NULL, NULL, reset_child_of_module);
 }
 
-static int start(PamSession *session, const PamRules *rules, const char *user) {
+static int check_account(const char *directory, const char *file, const char *user, pam_handle_t **pam) {
     static const struct pam_conv conversation = {.conv = converse};
 
-    int r = link_rules(rules);
+    int r = pam_start_confdir(file, user, &conversation, directory, pam);
+    if (r == PAM_SUCCESS)
+        r = pam_set_item(*pam, PAM_TTY, "cron"); /* what access.conf calls it */
+    return r == PAM_SUCCESS ? pam_acct_mgmt(*pam, PAM_SILENT) : r;
+}
+
+static int start(PamSession *session, const PamRules *rules, const char *user) {
+    const char *crons = pam_crons_file(rules);
+    const char *file = crons && !pam_own_file_is_edited(rules) ? crons : PAM_OWN_FILE;
+
+    /* Whoever is barred there stays barred. */
+    if (crons && file != crons) {
+        pam_handle_t *pam = NULL;
+        int status = check_account(rules->directory, crons, user, &pam);
+
+        if (pam)
+            (void)pam_end(pam, status);
+        if (status != PAM_SUCCESS)
+            return status;
+    }
+
+    int r = pam_copy_rules(rules, file);
     if (r >= 0)
-        return pam_start_confdir(rules->service, user, &conversation, rules->links, &session->pam);
+        return check_account(rules->copies, rules->service, user, &session->pam);
 
     /* A full /run stops no job. */
-    log_warning_errno(r, "PAM sees the service " OWN_RULES " and not %s: cannot fill %s", rules->service, rules->links);
-    return pam_start_confdir(OWN_RULES, user, &conversation, rules->directory, &session->pam);
+    log_warning_errno(r, "PAM reads %s/%s in place, since it cannot be copied to %s", rules->directory, file,
+                      rules->copies);
+    return check_account(rules->directory, file, user, &session->pam);
 }
 
 const char *pam_session_open(PamSession *session, const PamRules *rules, const char *user) {
+    /* The modules' lines come under cron's name, which is what the rules of log checkers expect. */
+    openlog(streq(rules->service, "crond") ? "CROND" : "CRON", LOG_PID, LOG_CRON);
     modules_are_running = true;
 
     int r = start(session, rules, user);
-    if (r == PAM_SUCCESS)
-        r = pam_set_item(session->pam, PAM_TTY, "cron"); /* what access.conf calls it */
-    if (r == PAM_SUCCESS)
-        r = pam_acct_mgmt(session->pam, PAM_SILENT);
     if (r == PAM_SUCCESS) {
         r = pam_setcred(session->pam, PAM_ESTABLISH_CRED | PAM_SILENT);
         session->has_credentials = r == PAM_SUCCESS;

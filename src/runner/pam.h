@@ -3,13 +3,7 @@
 
 /* A PAM transaction, with the calls and names that cron uses. */
 
-#include "base/macro.h"
-
-typedef struct PamRules {
-    const char *directory; /* with the file "crontimer" */
-    const char *service;   /* the name that the modules see */
-    const char *links;     /* a directory of ours, which is made if need be */
-} PamRules;
+#include "base/pam-files.h"
 
 typedef struct PamSession {
     struct pam_handle *pam;

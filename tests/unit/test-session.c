@@ -8,7 +8,7 @@
 #include "runner/pam.h"
 
 typedef struct Rig {
-    char *root, *directory, *links;
+    char *root, *directory, *links, *stock;
     PamSession session;
 } Rig;
 
@@ -23,7 +23,9 @@ static Rig rig_new(const char *rules) {
 
     rig.directory = path_below(rig.root, "/pam.d");
     rig.links = path_below(rig.root, "/links");
+    rig.stock = path_below(rig.root, "/stock");
     scratch_put(rig.root, "/pam.d/crontimer", text.data);
+    scratch_put(rig.root, "/stock", "account required pam_permit.so\n");
     scratch_put(rig.directory, "/other",
                 "auth required pam_permit.so\naccount required pam_permit.so\nsession required pam_permit.so\n");
     return rig;
@@ -33,13 +35,14 @@ static void rig_done(Rig *rig) {
     pam_session_close(&rig->session);
     free(rig->directory);
     free(rig->links);
+    free(rig->stock);
     scratch_remove(&rig->root);
 }
 
 /* Returns the refusal, or "". */
 static const char *open_as_cron(Rig *rig) {
     pam_session_close(&rig->session);
-    return pam_session_open(&rig->session, &(PamRules){rig->directory, "cron", rig->links}, "root") ?: "";
+    return pam_session_open(&rig->session, &(PamRules){rig->directory, "cron", rig->links, rig->stock}, "root") ?: "";
 }
 
 static char *close_and_read_log(Rig *rig) {
@@ -61,7 +64,6 @@ TEST(modules_see_cron_and_our_rules) {
     _cleanup_(rig_done) Rig rig = rig_new("account " NOTE "session " NOTE);
 
     put_note(&rig);
-    scratch_put(rig.directory, "/cron", "account required pam_deny.so\n");
     assert_string_equal(open_as_cron(&rig), "");
 
     _cleanup_free_ char *log = close_and_read_log(&rig);
@@ -72,11 +74,53 @@ TEST(edits_and_new_files_count_at_once) {
     _cleanup_(rig_done) Rig rig = rig_new("");
 
     assert_string_equal(open_as_cron(&rig), "");
-    /* Upstream's PAM looks among the links for a plain name too. Debian's goes to /etc/pam.d for that. */
-    _cleanup_free_ char *rules = xasprintf("account include %s/new\n", rig.links);
-    scratch_put(rig.directory, "/crontimer", rules);
+    scratch_put(rig.directory, "/crontimer", "account include new\n");
     scratch_put(rig.directory, "/new", "account required pam_debug.so acct=acct_expired\n");
     assert_string_equal(open_as_cron(&rig), "User account has expired");
+}
+
+TEST(crons_own_file_holds) {
+    STRV_FOREACH(name, WORDS("/cron", "/cronie")) {
+        _cleanup_(rig_done) Rig rig =
+            rig_new("# Comments and spacing are no edit.\naccount\trequired  pam_permit.so\n");
+        _cleanup_free_ char *rules = xasprintf("session required pam_exec.so %s/note\n", rig.root);
+
+        put_note(&rig);
+        scratch_put(rig.directory, *name, rules);
+        assert_string_equal(open_as_cron(&rig), "");
+
+        _cleanup_free_ char *log = close_and_read_log(&rig);
+        assert_string_equal(log, "open_session cron cron root\nclose_session cron cron root\n");
+
+        scratch_put(rig.directory, *name, "account required pam_debug.so acct=perm_denied");
+        assert_string_equal(open_as_cron(&rig), "Permission denied");
+    }
+}
+
+TEST(an_edit_of_our_file_holds_but_lets_no_barred_user_in) {
+    _cleanup_(rig_done) Rig rig = rig_new("session " NOTE);
+
+    put_note(&rig);
+    scratch_put(rig.directory, "/cron", "account required pam_debug.so acct=perm_denied\n");
+    assert_string_equal(open_as_cron(&rig), "Permission denied");
+    scratch_put(rig.directory, "/cron", "account required pam_permit.so\n");
+    assert_string_equal(open_as_cron(&rig), "");
+
+    _cleanup_free_ char *log = close_and_read_log(&rig);
+    assert_string_equal(log, "open_session cron cron root\nclose_session cron cron root\n");
+}
+
+TEST(crons_file_opens_no_login_session) {
+    _cleanup_(rig_done) Rig rig = rig_new("account required pam_permit.so\n");
+
+    scratch_put(rig.directory, "/cron", "session include system-auth\n");
+    scratch_put(rig.directory, "/system-auth", "session required pam_systemd.so class=user\n");
+    assert_string_equal(open_as_cron(&rig), "");
+
+    _cleanup_free_ char *path = path_below(rig.links, "/+system-auth");
+    _cleanup_(buffer_done) Buffer copy = {};
+    assert_int_equal(read_file_at(AT_FDCWD, path, READ_CHUNK, &copy), 0);
+    assert_contains(copy.data, "session required pam_permit.so");
 }
 
 TEST(the_rules_hold_without_room_for_links) {
@@ -144,6 +188,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(modules_see_cron_and_our_rules),
         cmocka_unit_test(edits_and_new_files_count_at_once),
+        cmocka_unit_test(crons_own_file_holds),
+        cmocka_unit_test(an_edit_of_our_file_holds_but_lets_no_barred_user_in),
+        cmocka_unit_test(crons_file_opens_no_login_session),
         cmocka_unit_test(the_rules_hold_without_room_for_links),
         cmocka_unit_test(each_step_can_refuse_and_no_session_is_then_closed),
         cmocka_unit_test(credentials_are_set_before_and_after_the_session_opens),
