@@ -61,9 +61,13 @@ them.
 # UNITS
 
 *crontimer.service*
-	Also known as *cron.service* and *crond.service*. While it is stopped or
-	masked no slot starts, and running jobs go on. A mask holds at once, and
-	across boots. Restarting it starts no job and stops none.
+	While it is stopped or masked no slot starts, and running jobs go on. A mask
+	holds at once, and across boots. Restarting it starts no job and stops none.
+
+*cron.service*, *crond.service*
+	Two names of a unit without a process, which starts and stops together with
+	*crontimer.service*. Its drop-ins act as they did under cron: jobs wait for
+	what it waits for, and inherit its limits, priorities and sandbox.
 
 *system-cron.slice*
 	Holds all jobs. Limits on it hold for them together.
@@ -91,12 +95,19 @@ them.
 
 Everyone can read units. Of a crontab that others cannot read, a unit holds only
 the path, the schedule and the job's name. A job's output in the journal can be
-read by its user, and by the groups that may read the whole journal.
+read by its user, and by the groups that may read the whole journal. Those also
+see each command that starts, as under cron.
 
 # FILES
 
-_/etc/pam.d/crontimer_
+_/etc/pam.d/cron_, _/etc/pam.d/crond_
 	The account checks, limits and environment of jobs.
+
+_/etc/pam.d/crontimer_
+	Takes the place of that file if it is missing, or if this one is edited.
+
+_/etc/rsyslog.d/00-crontimer.conf_
+	Keeps the output of jobs from rsyslog's files and from log servers.
 
 _/var/lib/crontimer/_
 	The pauses, and for each job a ledger of the slots that are used up.

@@ -101,9 +101,9 @@ differently, and pauses those that cronie never ran.
 %meson_install
 (cd docs && find . -name "*.md" -exec install -D -p -m 0644 {} %{buildroot}%{_docdir}/crontimer/{} \;)
 
-# As links in /etc, which Alias= would make, these names could not be masked.
-ln -s crontimer.service %{buildroot}%{_unitdir}/cron.service
-ln -s crontimer.service %{buildroot}%{_unitdir}/crond.service
+cp -dR %{buildroot}%{_datadir}/crontimer/units/. %{buildroot}%{_unitdir}
+# Jobs obey this file, so it must not go with cronie.
+cp -p %{buildroot}%{_sysconfdir}/pam.d/crontimer %{buildroot}%{_sysconfdir}/pam.d/crond
 
 install -D -p -m 0644 -t %{buildroot}%{_sysconfdir}/cron.d rpm/0hourly
 install -p -m 0644 -t %{buildroot}%{_sysconfdir} rpm/anacrontab
@@ -134,6 +134,13 @@ if [ -e %{statedir}/switching ]; then
         fi
     fi
     rm -f %{statedir}/switching
+elif [ -d /run/crontimer/active ]; then
+    # This starts only what an upgrade has made it want.
+    systemctl daemon-reload || :
+    systemctl start crontimer.service || :
+fi
+if [ -d /run/systemd/system ]; then
+    systemctl try-restart rsyslog.service 2>/dev/null || :
 fi
 
 %preun cron
@@ -172,6 +179,7 @@ fi
 %files cron
 %{_bindir}/crontab
 %{_libexecdir}/crontimer/
+%{_datadir}/crontimer/
 %{_systemdgeneratordir}/crontimer-generator
 %{_unitdir}/cron*
 %{_unitdir}/system-cron.slice
@@ -181,7 +189,9 @@ fi
 %{_journalcatalogdir}/crontimer*.catalog
 %{_mandir}/man[15]/crontab.[15]*
 %{_mandir}/man8/crontimer-*.8*
+%config(noreplace) %{_sysconfdir}/pam.d/crond
 %config(noreplace) %{_sysconfdir}/pam.d/crontimer
+%config(noreplace) %{_sysconfdir}/rsyslog.d/00-crontimer.conf
 %config(noreplace) %{_sysconfdir}/anacrontab
 # Where the admin has deleted it, it must not come back and open crontab to all.
 %config(noreplace,missingok) %{_sysconfdir}/cron.deny

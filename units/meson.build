@@ -53,3 +53,4 @@ endforeach
 foreach wanted_by : ['crontimer.service', 'crontimer-apply.service']
   install_symlink('crontimer-notify.path', pointing_to: '../crontimer-notify.path', install_dir: unitdir / wanted_by + '.wants')
 endforeach
+subdir('cron')

@@ -16,6 +16,7 @@
 #include "base/text.h"
 #include "config.h"
 #include "crontab/host.h"
+#include "systemd/cron-unit.h"
 #include "systemd/unit-text.h"
 
 /* PID 1 does nothing else while it waits for us. `apply` runs next, and writes whatever we have not. */
@@ -134,6 +135,8 @@ static int run(const Arguments *arguments) {
     result = MIN(result, r);
 
     _cleanup_(drop_ins_freep) DropIns *index = drop_ins_load(arguments->root);
+    r = cron_unit_write_drop_ins(index, directory, host->dialect);
+    result = MIN(result, r);
     FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
         r = write_units(directory, host, index, *job);
         result = MIN(result, r);

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/text.h"
+#include "query/diagnose-boot.h"
 #include "query/diagnosis.h"
 #include "query/drop-in-faults.h"
 #include "query/journal-reader.h"
@@ -44,10 +45,11 @@ static void check_service(const Checkup *c) {
 
     if (overview->cron_masked)
         diagnosis_add(c->diagnosis, KIND_MASKED, host,
-                      "To undo that: systemctl unmask cron.service crond.service " MAIN_SERVICE,
+                      "To undo that: systemctl unmask cron crond crontimer && systemctl start crontimer",
                       "Cron is masked, so no job starts.");
     else if (overview->cron_stopped)
-        diagnosis_add(c->diagnosis, KIND_STOPPED, host, "To start it: systemctl start " MAIN_SERVICE,
+        diagnosis_add(c->diagnosis, KIND_STOPPED, host,
+                      "To start it, or to see what keeps it from starting: systemctl start cron; systemctl status cron",
                       MAIN_SERVICE " is not active, so no job starts.");
     else if (overview->watch_stopped && !overview->applying)
         diagnosis_add(c->diagnosis, KIND_STOPPED, host, "To start it: systemctl restart " MAIN_SERVICE,
@@ -56,6 +58,8 @@ static void check_service(const Checkup *c) {
         diagnosis_add(c->diagnosis, KIND_DOUBLED, host, "Stop it; its PID is in /run/crond.pid.",
                       "A cron daemon runs beside crontimer, so jobs start twice.");
 
+    if (overview->visible.scheduled && !c->viewer->root && !overview->cron_masked && !overview->cron_stopped)
+        diagnose_next_boot(c->diagnosis);
     if (overview->all_paused)
         diagnosis_add(c->diagnosis, KIND_PAUSED, host, "To undo that: crontimer resume --all", "All jobs are paused.");
 }

@@ -3,6 +3,7 @@ shared_sources += files(
   'control.c',
   'courier.c',
   'crontabs.c',
+  'diagnose-boot.c',
   'diagnose-host.c',
   'diagnose-job.c',
   'diagnose-notices.c',

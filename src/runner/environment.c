@@ -5,6 +5,7 @@
 #include "base/strv.h"
 #include "base/text.h"
 #include "runner/environment.h"
+#include "systemd/cron-unit.h"
 #include "systemd/drop-ins.h"
 
 static void set_default(char ***env, const char *name, const char *value) {
@@ -37,8 +38,12 @@ char **environment_of_crontab(const Job *job, const Account *account) {
 
 char **environment_of_session(const Job *job, const Account *account) {
     _cleanup_(strv_freep) char **own = environment_of_crontab(job, account);
-    char **env = pam_session_variables(&account->session);
+    _cleanup_(strv_freep) char **pams = pam_session_variables(&account->session);
+    _cleanup_(unit_entries_done) UnitEntries cron = cron_unit_read(/* index= */ NULL, job->source.dialect);
+    char **env = cron_unit_variables(&cron, /* root= */ NULL);
 
+    STRV_FOREACH(variable, pams)
+        env_put(&env, *variable);
     STRV_FOREACH(variable, own)
         env_put(&env, *variable);
     return env;

@@ -25,6 +25,10 @@
 #define SINGLE_LINES_MAX 2000
 #define BULK_DISTANCE (8 * USEC_PER_MSEC)
 
+/* Where the whole host shares one limit, few lines are single, and the rest gather unless they fill a chunk. */
+#define SPARING_LINES_MAX 100
+#define SPARING_DISTANCE (5 * USEC_PER_SEC)
+
 /* cronie mails once the background processes have closed the output too, but a daemon never does. */
 #define MAIL_WAIT (SEC_PER_HOUR * USEC_PER_SEC)
 
@@ -36,7 +40,10 @@ typedef struct Pump {
     size_t n_pending;
     usec_t window_start, last_bulk;
     unsigned in_window;
-    pid_t sender; /* of the mail, or 0 */
+    uint64_t n_entries;
+    bool sparing;
+    usec_t gather_until; /* 0 unless lines are held back */
+    pid_t sender;        /* of the mail, or 0 */
 } Pump;
 
 /* journald looks up a sender's unit when it gets to the entry, so we must still be there. It takes datagrams in order,
@@ -62,8 +69,14 @@ static void journal_lines(Pump *pump, bool all) {
         pump->in_window = 0;
     }
 
+    pump->gather_until = 0;
     while (line < end) {
-        bool bulk = pump->in_window >= SINGLE_LINES_MAX;
+        if (pump->sparing && !all && end - line < CHUNK_SIZE && now < pump->last_bulk + SPARING_DISTANCE) {
+            pump->gather_until = pump->last_bulk + SPARING_DISTANCE;
+            break;
+        }
+
+        bool bulk = pump->sparing || pump->in_window >= SINGLE_LINES_MAX;
         char *stop = bulk ? memrchr(line, '\n', (size_t)(end - line)) : memchr(line, '\n', (size_t)(end - line));
 
         if (!stop && !all && end - line < CHUNK_SIZE)
@@ -73,6 +86,8 @@ static void journal_lines(Pump *pump, bool all) {
 
         if (++pump->in_window == SINGLE_LINES_MAX)
             (void)fcntl(pump->drain.output, F_SETPIPE_SZ, CHUNK_SIZE);
+        if (++pump->n_entries == SPARING_LINES_MAX)
+            pump->sparing = journal_has_one_limit_for_all();
         if (bulk) {
             sleep_usec(pump->last_bulk + BULK_DISTANCE - monotonic_now());
             pump->last_bulk = monotonic_now();
@@ -162,11 +177,14 @@ void output_drain(const Drain *drain) {
 
     while (pump.drain.output >= 0 || pump.drain.end >= 0) {
         struct pollfd fds[] = {{pump.drain.output, POLLIN, 0}, {pump.drain.end, POLLIN, 0}};
-        bool mail_waits = mail_by != 0 && !pump.mail.off;
+        usec_t wake = MIN(mail_by != 0 && !pump.mail.off ? mail_by : NEVER, pump.gather_until ?: NEVER);
 
-        (void)poll(fds, ELEMENTSOF(fds), mail_waits ? (int)(MAX(mail_by - monotonic_now(), 0) / USEC_PER_MSEC) : -1);
+        (void)poll(fds, ELEMENTSOF(fds),
+                   wake == NEVER ? -1 : (int)(MAX(wake - monotonic_now(), 0) / USEC_PER_MSEC) + 1);
         if (fds[0].revents)
             (void)take_output(&pump);
+        else if (pump.gather_until != 0)
+            journal_lines(&pump, /* all= */ false);
         if (fds[1].revents) {
             run_end_read(pump.drain.end, &run);
             closep(&pump.drain.end);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #define SD_JOURNAL_SUPPRESS_LOCATION
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <systemd/sd-journal.h>
@@ -8,16 +9,19 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
+#include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "state/journal.h"
+#include "systemd/cron-unit.h"
 
 #define FIELDS_MAX 32
-#define COMMAND_SHOWN_MAX 300
+#define RSYSLOG_CONF_MAX (1U << 20)
 
 typedef struct Entry {
     struct iovec fields[FIELDS_MAX];
     size_t n_fields;
+    const char *identifier; /* NULL for our own */
 } Entry;
 
 _printf_(2, 3) static void add(Entry *entry, const char *format, ...) {
@@ -37,6 +41,7 @@ static void add_text(Entry *entry, const char *name, const char *text) {
 
 static void send_entry(Entry *entry, const char *id, int priority) {
     add(entry, "MESSAGE_ID=%s", id);
+    add(entry, "SYSLOG_IDENTIFIER=%s", entry->identifier ?: "crontimer");
     add(entry, "PRIORITY=%i", priority);
     add(entry, "SYSLOG_FACILITY=%i", LOG_FAC(LOG_CRON));
     (void)sd_journal_sendv(entry->fields, (int)entry->n_fields);
@@ -62,7 +67,6 @@ void log_to_journal_if_stderr_leads_there(void) {
 }
 
 static void add_job(Entry *entry, const Job *job) {
-    add(entry, "SYSLOG_IDENTIFIER=crontimer");
     /* For `journalctl -u`, also from a scope, and from a process that is gone before journald looks. */
     add(entry, "OBJECT_SYSTEMD_UNIT=%s.service", job->name);
     add(entry, "CRONTIMER_JOB=%s", job->name);
@@ -97,16 +101,39 @@ static char *describe_run(const Job *job, const Run *run) {
                      job->name, zone_format(job->zone, run->slot + job->schedule.delay).text);
 }
 
+/* Escaped as the crons do it, so that a search for a command finds what it found before. */
+static void put_as_cron_logs(Buffer *out, const char *text) {
+    for (const unsigned char *p = (const unsigned char *)text; *p; p++)
+        if (*p < ' ' || *p == 0x7f)
+            buffer_printf(out, "^%c", *p ^ 0x40);
+        else if (*p > 0x7f)
+            buffer_printf(out, "\\%03o", *p);
+        else
+            buffer_putc(out, (char)*p);
+}
+
+static void add_crons_line(Entry *entry, const Job *job) {
+    _cleanup_(buffer_done) Buffer line = {};
+    _cleanup_free_ char *text = xasprintf("(%s) CMD (%s)", job->user, job->command);
+
+    put_as_cron_logs(&line, text);
+    add(entry, "MESSAGE=%s", line.data);
+    /* journalctl -u knows no aliases. */
+    add(entry, "OBJECT_SYSTEMD_UNIT=%s", cron_unit_name(job->source.dialect));
+    entry->identifier = job->source.dialect == DIALECT_CRONIE ? "CROND" : "CRON";
+}
+
 void journal_started(const Job *job, const Run *run) {
-    _cleanup_free_ char *subject = describe_run(job, run);
-    char user[COMMAND_SHOWN_MAX], command[COMMAND_SHOWN_MAX];
     Entry entry = {};
 
     add_run(&entry, job, run);
     add(&entry, "CRONTIMER_OVERLAPS=%u", run->overlaps);
-    add(&entry, "MESSAGE=%s started as %s%s%s%s", subject, text_printable_into(job->user, user, sizeof user),
-        run->overlaps > 0 ? ", while an earlier run goes on" : "", job->source.public ? ": " : ".",
-        job->source.public ? text_printable_into(job->command, command, sizeof command) : "");
+    if (job->quirks & QUIRK_LEADING_DASH) {
+        _cleanup_free_ char *subject = describe_run(job, run);
+
+        add(&entry, "MESSAGE=%s started.", subject);
+    } else
+        add_crons_line(&entry, job);
     send_entry(&entry, MESSAGE_STARTED, run->overlaps > 0 ? LOG_NOTICE : routine_priority(job));
 }
 
@@ -150,10 +177,7 @@ void journal_retry(const Job *job, const Run *run, unsigned try, time_t delay) {
 static int skip_priority(const Job *job, Skip reason) {
     if (reason == SKIP_ACCOUNT || reason == SKIP_DEPENDENCY)
         return LOG_ERR;
-    if (reason == SKIP_NOT_DUE || reason == SKIP_PAUSED || reason == SKIP_STOPPED || reason == SKIP_DOWNTIME ||
-        reason == SKIP_CONDITION)
-        return routine_priority(job);
-    return LOG_WARNING;
+    return skip_is_routine(reason) ? routine_priority(job) : LOG_WARNING;
 }
 
 void journal_skipped(const Job *job, const Run *run, time_t last, Skip reason, const char *detail) {
@@ -179,7 +203,6 @@ void journal_skipped(const Job *job, const Run *run, time_t last, Skip reason, c
 void journal_bad_line(const char *path, unsigned line, const char *message) {
     Entry entry = {};
 
-    add(&entry, "SYSLOG_IDENTIFIER=crontimer");
     add_text(&entry, "CRONTIMER_FILE", path);
     add(&entry, "CRONTIMER_LINE=%u", line);
     add_text(&entry, "MESSAGE", message);
@@ -210,21 +233,28 @@ void journal_paused(const Job *job, bool paused, const char *by) {
 
     if (job)
         add_job(&entry, job);
-    else
-        add(&entry, "SYSLOG_IDENTIFIER=crontimer");
     add(&entry, "CRONTIMER_BY=%s", who);
     add(&entry, "MESSAGE=%s %s %s.", who, paused ? "paused" : "resumed", job ? job->name : "all jobs");
     send_entry(&entry, paused ? MESSAGE_PAUSED : MESSAGE_RESUMED, LOG_NOTICE);
 }
 
+bool journal_has_one_limit_for_all(void) {
+    _cleanup_(buffer_done) Buffer text = {};
+
+    (void)read_file_at(AT_FDCWD, "/etc/rsyslog.conf", RSYSLOG_CONF_MAX, &text);
+    for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
+        if (memmem(line, strcspn(line, "#"), "imjournal", strlen("imjournal")))
+            return true;
+    return false;
+}
+
 void journal_output(const Job *job, const char *id, const char *text, size_t size) {
     Buffer message = {};
-    Entry entry = {};
+    Entry entry = {.identifier = job->name};
 
     buffer_puts(&message, "MESSAGE=");
     buffer_append(&message, text, size);
     entry.fields[entry.n_fields++] = (struct iovec){.iov_base = message.data, .iov_len = message.size};
-    add(&entry, "SYSLOG_IDENTIFIER=%s", job->name);
     add(&entry, "OBJECT_SYSTEMD_UNIT=%s.service", job->name);
     add(&entry, "CRONTIMER_JOB=%s", job->name);
     add(&entry, "CRONTIMER_RUN_ID=%s", id);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* The records in the journal. Anyone can send these fields, so readers believe only records with _UID=0. A record
- * holds nothing from a private crontab but what a unit may. */
+/* The records in the journal. Anyone can send these fields, so readers believe only records with _UID=0. Of a private
+ * crontab they hold what a unit may, and the command that has started, as cron's log does. */
 
 #include "crontab/job.h"
 #include "state/run.h"
@@ -43,4 +43,7 @@ void journal_removed(const Job *job, bool file_remains);
 /* `job` is NULL for all jobs. */
 void journal_paused(const Job *job, bool paused, const char *by);
 
+/* Whether rsyslog reads the journal by imjournal, which drops all that a host logs past 20,000 entries in ten minutes.
+ * It counts before any rule can discard an entry. */
+bool journal_has_one_limit_for_all(void);
 void journal_output(const Job *job, const char *id, const char *text, size_t size);

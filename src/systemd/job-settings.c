@@ -3,14 +3,19 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "crontab/settings.h"
+#include "systemd/cron-unit.h"
 
 JobSettings job_settings_read(const Job *job, const char *name, const DropIns *index) {
     JobSettings settings = {.drop_ins = drop_ins_find(index, name, "service")};
+    _cleanup_(unit_entries_done) UnitEntries cron = cron_unit_read(index, job->source.dialect);
     _cleanup_(buffer_done) Buffer own = {};
 
+    buffer_puts(&own, "[Service]\n");
+    cron_unit_put(&cron, HERITAGE_SANDBOX, job->source.dialect, &own);
+    cron_unit_put(&cron, HERITAGE_PROCESS, job->source.dialect, &settings.inherited);
+    cron_unit_put(&cron, HERITAGE_SANDBOX, job->source.dialect, &settings.inherited);
     settings_put(job, &own);
-    if (own.data)
-        unit_entries_parse(&settings.entries, own.data, job->source.path);
+    unit_entries_parse(&settings.entries, own.data, job->source.path);
     (void)unit_entries_read(&settings.entries, &settings.drop_ins); /* PID 1 reports a file that cannot be read */
     return settings;
 }
@@ -18,6 +23,7 @@ JobSettings job_settings_read(const Job *job, const char *name, const DropIns *i
 void job_settings_done(JobSettings *settings) {
     unit_drop_ins_done(&settings->drop_ins);
     unit_entries_done(&settings->entries);
+    buffer_done(&settings->inherited);
 }
 
 const char *job_setting(const JobSettings *settings, const char *key) {

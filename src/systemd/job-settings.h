@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* All that is set on one job's service: by its line, and then by drop-ins. */
+/* All that is set on one job's service: by cron.service, by its line, and then by drop-ins. */
 
 #include "base/text.h"
 #include "systemd/unit-file.h"
@@ -9,6 +9,7 @@
 typedef struct JobSettings {
     UnitDropIns drop_ins;
     UnitEntries entries;
+    Buffer inherited; /* from cron.service, as lines. Only its sandbox is among the entries: PAM wins over the rest */
 } JobSettings;
 
 /* `name` is the job's present one. `index` may be NULL, as for drop_ins_find(). */

@@ -1,6 +1,7 @@
 shared_sources += files(
   'calendar-lines.c',
   'change-lines.c',
+  'cron-unit.c',
   'drop-ins.c',
   'export-service.c',
   'export-timer.c',

@@ -67,7 +67,7 @@ def test_command(example, tree):
 @each("crontabs")
 def test_crontab(example, crontimer):
     # Their programs are made up, and any zone has some hour that its clocks skip.
-    arguments = ("--strict", "--ignore=command-not-found", "--zone=UTC", "--dialect=debian")
+    arguments = ("--strict", "--ignore=command-not-found,no-mailer", "--zone=UTC", "--dialect=debian")
     crontimer("check", *arguments, "-", input=example.text)
 
 

@@ -112,6 +112,8 @@ def test_lines_that_debians_cron_takes_pause_no_other_job(report, tree, harmless
         ("cronie", "0 0 * * monday root x\n", ("starts", "ignored-line"), "three letters"),
         ("cronie", "0 0 * * * root x", ("starts", "ignored-line"), "newline"),
         ("cronie", "0~30 0 * * * root x\n", ("differs", "random"), "keeps to one"),
+        ("cronie", "0 0 * * mon-sun root x\n", ("differs", "times"), "not paused"),
+        ("cronie", "0 0 * * 6-0 root x\n", ("differs", "times"), "not paused"),
         ("cronie", "0 0 * * * root -n x\n", ("same",), ""),
         ("cronie", "CRON_TZ=Asia/Tokyo\n" + GOOD, ("same",), ""),
         ("systemd-cron", "0 0 1 * 1 root x\n", ("differs", "times"), "both day fields"),
@@ -185,12 +187,20 @@ def test_lsb_names(report, tree):
     assert changes(report()) == [("starts", "ignored-file"), ("stops", "refused"), ("same",)]
 
 
-def test_with_anacron_its_jobs_stay_and_an_unused_directory_is_paused(report, tree):
+def test_anacron_keeps_its_table_and_without_it_an_unused_directory_is_paused(crontimer, report, tree):
     tree.write("/usr/sbin/anacron", "", 0o755)
     tree.write("/etc/crontab", DAILY)
     tree.write("/etc/anacrontab", ANACRONTAB)
     tree.write("/etc/cron.yearly/script", "")
-    assert changes(report()) == [("same",), ("same",), ("starts", "unused-directory")]
+    assert [job["file"] for job in report()["jobs"]] == ["/etc/crontab"]
+
+    # As when apt has removed both packages, and the switch comes next.
+    (tree.path / "usr/sbin/anacron").unlink()
+    (tree.path / "usr/sbin/cron").unlink()
+    tree.write("/etc/default/cron", "")
+    tree.write("/etc/default/anacron", "")
+    after = crontimer.json("migrate", "--root", tree, "--dialect", "debian", status=1)
+    assert changes(after) == [("same",), ("same",), ("starts", "unused-directory")]
 
 
 def test_a_leftover_anacrontab_wakes_nothing_and_loses_nothing(report, tree):
@@ -200,22 +210,58 @@ def test_a_leftover_anacrontab_wakes_nothing_and_loses_nothing(report, tree):
 
 
 def test_settings_of_the_daemon(report, tree):
-    assert report()["host"] == []
+    assert [item["id"] for item in report()["host"]] == ["no-daemon"]
     tree.write("/etc/default/cron", '# TZ=UTC\nREAD_ENV="yes"\nEXTRA_OPTS="-fn -L5"\nTZ=UTC\nTOKEN=secret\n')
-    tree.write("/etc/systemd/system/cron.service.d/a.conf", "[Unit]\nAfter=db.service\n")
-    tree.write("/etc/systemd/system/cron.service.d/b.conf", "[Service]\nExecStart=\nExecStart=x \\\n y=z\nNice=5\n")
-    tree.write("/etc/pam.d/cron", "@include common-auth\naccount required pam_time.so\n")
+    tree.write("/etc/systemd/system/cron.service.d/a.conf", "[Unit]\nAfter=db.service\n[Service]\nRestart=always\n")
+    tree.write(
+        "/etc/systemd/system/cron.service.d/b.conf", "[Service]\nExecStart=\nExecStart=/x\nNice=5\nSlice=a.slice"
+    )
     (tree.path / "etc/systemd/system/cron.service").symlink_to("/dev/null")
     found = report()["host"]
-    ids = ["daemon-flag", "daemon-flag", "daemon-zone", "daemon-variable", "drop-in", "masked", "pam"]
+    ids = ["daemon-flag", "daemon-flag", "daemon-zone", "daemon-variable", "drop-in", "drop-in", "masked", "no-daemon"]
     assert [item["id"] for item in found] == ids
-    assert "b.conf sets ExecStart=, Nice=, which" in found[4]["text"]
+    assert "b.conf:3 starts the daemon" in found[4]["text"]
+    assert "b.conf:5 sets Slice=" in found[5]["text"]
     assert "secret" not in str(found)
+
+
+def test_pam_rules_are_named_only_where_an_edit_of_our_file_hides_them(report, tree):
+    tree.write(
+        "/etc/pam.d/cron", "@include  common-auth\naccount required pam_time.so\nsession\trequired pam_umask.so\n"
+    )
+    assert [item["id"] for item in report()["host"]] == ["no-daemon"]
+    tree.write("/etc/pam.d/crontimer", "@include common-auth\n")
+    [found] = [item["text"] for item in report()["host"] if item["id"] == "pam"]
+    assert '"session required pam_umask.so"' in found
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("check process crond with pidfile /var/run/crond.pid", True),
+        ('check process cron matching "cron"', True),
+        ("command[check_cron]=/usr/lib/nagios/plugins/check_procs -c 1: -C crond", True),
+        ("# check process crond with pidfile /var/run/crond.pid", False),
+        ("command[check]=/usr/lib/nagios/plugins/check_procs -C incrond", False),
+        ('check program cron with path "/usr/bin/crontimer status"', False),
+    ],
+)
+def test_monitors_that_look_for_the_daemon(report, tree, line, named):
+    tree.write("/etc/monit/conf.d/local", line + "\n")
+    assert [item["id"] for item in report()["host"]] == ["no-daemon"] + ["monitor"] * named
 
 
 def test_an_empty_unit_file_is_a_mask(report, tree):
     tree.write("/run/systemd/system/cron.service", "")
-    assert [item["id"] for item in report()["host"]] == ["masked"]
+    assert [item["id"] for item in report()["host"]] == ["masked", "no-daemon"]
+
+
+@pytest.mark.parametrize(("daemon", "change"), [("cron", "same"), ("crond", "stops")])
+def test_a_users_own_anacron_table_stops_only_where_anacron_goes(crontimer, tree, daemon, change):
+    tree.write(f"/usr/sbin/{daemon}", "")
+    tree.write("/usr/sbin/anacron", "", 0o755)
+    tree.write("/etc/cron.d/own", "PATH=/bin\n@hourly root /usr/sbin/anacron -s -t $HOME/table -S $HOME/spool\n")
+    assert [job["change"] for job in crontimer.json("migrate", "--root", tree, status=None)["jobs"]] == [change]
 
 
 def test_text_and_exit_status(crontimer, tree):

@@ -204,14 +204,20 @@ def test_work_that_a_crontab_line_has_done_is_stamped(host):
     assert host.read("var/spool/anacron/cron.daily") in days
 
 
-def test_drop_ins_keep_their_order_and_come_back_unless_edited(host):
+def test_the_way_back_removes_an_older_versions_drop_ins_unless_edited(host):
     for name in ("order", "edited"):
-        text = "[Unit]\nAfter=a.service \\\n  b.service\n[Service]\nRestart=always\n"
-        host.tree.write(f"etc/systemd/system/cron.service.d/{name}.conf", text)
+        for directory in (OWN_DROPINS, "var/lib/crontimer/drop-ins"):
+            host.tree.write(f"{directory}/{name}.conf", "[Unit]\nAfter=a.service\n")
     host.tree.write(f"{OWN_DROPINS}/mine.conf", "[Unit]\n")
-    host.migrate("--take-over")
-    assert host.read(f"{OWN_DROPINS}/order.conf").endswith("\n[Unit]\nAfter=a.service \\\nb.service\n")
-
     host.tree.write(f"{OWN_DROPINS}/edited.conf", "[Unit]\nAfter=c.service\n")
     host.migrate("--hand-back")
     assert sorted(file.name for file in (host.tree.path / OWN_DROPINS).iterdir()) == ["edited.conf", "mine.conf"]
+
+
+def test_a_source_install_that_an_older_version_switched_gets_crons_unit(host):
+    host.installed_by(None)
+    host.tree.write(RUNNER, "", 0o755)
+    host.activate()
+    assert any(step.startswith("cp ") for step in host.steps("--apply"))
+    host.tree.write("usr/local/lib/systemd/system/crontimer.service.d/follow-cron.conf", "")
+    assert host.steps("--apply") == []

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "cli/migrate/compare.h"
+#include "analysis/simple-command.h"
 #include "base/alloc.h"
+#include "base/fs.h"
 #include "base/text.h"
 #include "cli/migrate/differences.h"
 #include "cli/migrate/settings.h"
@@ -111,6 +113,17 @@ static void compare_crontab_job(Comparer *comparer, Entry *entry) {
     entry->fate = FATE_STARTS;
 }
 
+static bool runs_own_anacrontab(const Job *job) {
+    _cleanup_(shell_line_done) ShellLine line = shell_split(job->command);
+
+    for (Simple simple = {}; simple_next(&line, &simple);)
+        if (streq(path_filename(simple.program->word), "anacron"))
+            FOREACH_ARRAY(token, simple.program, simple.n_tokens)
+                if (*token->word == '-' && strchr(token->word, 't'))
+                    return true;
+    return false;
+}
+
 static void compare_job(Comparer *comparer, const Job *job) {
     Entry entry = entry_of_job(job);
 
@@ -123,6 +136,15 @@ static void compare_job(Comparer *comparer, const Job *job) {
     else {
         entry.fate = FATE_STARTS;
         findings_add(&entry.findings, "unused-directory", "The directory holds scripts, but no crontab runs it.");
+    }
+
+    const Predecessor *old = &comparer->result->predecessor;
+    if (entry.fate != FATE_STARTS && old->anacron && !old->keeps_anacron && runs_own_anacrontab(job)) {
+        entry.fate = FATE_STOPS;
+        findings_add(&entry.findings, "anacron",
+                     "It needs anacron, which goes with %s. Move the jobs of that table into the crontab, below "
+                     "PERSISTENT=yes.",
+                     comparer->name);
     }
     add_entry(comparer, entry);
 }

@@ -108,9 +108,11 @@ static bool tells_of_start(sd_journal *journal, const Cron *cron) {
                !streq(unit, "cron-update.service");
     }
 
-    /* PAM speaks even where the daemon's own logging is off. */
-    _cleanup_free_ char *message = read_field(journal, "MESSAGE");
-    return strstr(message, ") CMD (") || strstr(message, ":session): session opened");
+    /* We log in cron's words too. PAM speaks even where the daemon's own logging is off. */
+    _cleanup_free_ char *message = read_field(journal, "MESSAGE"), *job = read_field(journal, "CRONTIMER_JOB");
+    _cleanup_free_ char *program = read_field(journal, "_COMM");
+    return !*job && !startswith(program, "crontimer") &&
+           (strstr(message, ") CMD (") || strstr(message, ":session): session opened"));
 }
 
 time_t cron_log_last_start(const Cron *cron) {

@@ -23,7 +23,6 @@ typedef struct Cron {
     const char *sign;     /* a regular file while it is installed */
     const char *settings; /* stays when the package is removed; may be NULL */
     const char *flags_variable;
-    const char *pam_service;
     const char *boot_marker;
     /* Seconds into a minute: it starts that minute's jobs no sooner than the first, and by the second. */
     time_t earliest, latest;

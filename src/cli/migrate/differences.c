@@ -73,7 +73,12 @@ static void compare_times(const OldHost *old, const Job *job, Findings *findings
     ForeignStart theirs;
     time_t ours;
 
-    if (foreign.reading == READING_UNKNOWN)
+    if (job->quirks & old->scheduler->unpredictable & QUIRK_RANGE_TO_SUNDAY)
+        findings_add(findings, "times",
+                     "Some builds of %s match no day for a range that ends on Sunday, and Fedora's takes it as "
+                     "crontimer does. The job is not paused, since it may have been running.",
+                     name);
+    else if (foreign.reading == READING_UNKNOWN)
         findings_add(findings, "random", "%s draws the random time anew now and then; crontimer keeps to one.", name);
     else if (foreign.remark && foreign_job_next(&foreign, old->host->now, &theirs) &&
              job_next(job, old->host->now, &ours) >= 0)

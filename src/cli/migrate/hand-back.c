@@ -56,15 +56,29 @@ static void wait_for_room(const Jobs *jobs) {
         sleep_usec(USEC_PER_SEC);
 }
 
-static int stop_units(const Jobs *jobs) {
+static Jobs load_jobs(void) {
+    _cleanup_close_ int store = store_open(/* exclusive= */ false);
+    Jobs jobs = {};
+
+    if (store >= 0)
+        (void)store_load_all(store, zone_of_host(/* root= */ NULL), &jobs.items, &jobs.n);
+    return jobs;
+}
+
+static int stop_units(Jobs *jobs) {
     _cleanup_(manager_freep) Manager *manager = NULL;
 
     int r = manager_connect(&manager);
     if (r >= 0)
         r = manager_stop(manager, MAIN_SERVICE, "");
+    /* It finishes its pass, which may bring new jobs and start their timers. */
+    if (r >= 0)
+        r = manager_stop(manager, "crontimer-apply.service", "");
     if (r >= 0)
         r = manager_wait(manager);
 
+    jobs_done(jobs);
+    *jobs = load_jobs();
     FOREACH_ARRAY(stored, jobs->items, jobs->n)
         if (r >= 0) {
             r = manager_stop(manager, (*stored)->job.name, ".timer");
@@ -104,15 +118,6 @@ static void mark_work_as_done(const Jobs *jobs) {
             (void)stamp_write(&(*stored)->job, time_now());
 }
 
-static Jobs load_jobs(void) {
-    _cleanup_close_ int store = store_open(/* exclusive= */ false);
-    Jobs jobs = {};
-
-    if (store >= 0)
-        (void)store_load_all(store, zone_of_host(/* root= */ NULL), &jobs.items, &jobs.n);
-    return jobs;
-}
-
 int hand_back(void) {
     if (sd_booted() > 0) {
         _cleanup_(jobs_done) Jobs jobs = load_jobs();
@@ -129,6 +134,6 @@ int hand_back(void) {
 
     (void)unlink(HANDOVER_FILE);
     (void)unlink(SWITCH_MARKER);
-    dropins_reveal();
+    dropins_remove_copies();
     return 0;
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +17,8 @@
 #include "systemd/unit-text.h"
 
 #define RUNTIME_UNIT_DIR "/run/systemd/system"
+/* Its drop-ins hide those of the same name in /etc/systemd/system. */
+#define CONTROL_UNIT_DIR "/run/systemd/system.control"
 
 typedef struct Gap {
     time_t stopped, started;
@@ -50,37 +51,71 @@ static bool may_still_run(const Cron *cron, const Job *job) {
            (cron->kind == CRON_SYSTEMD && (job->options.persistent || *job->schedule_text == '@'));
 }
 
+/* They were written for the job, and would confine its runner. Returns the paths of the masks. */
+static char **mask_drop_ins(const Job *job, const char *directory) {
+    _cleanup_(unit_drop_ins_done) UnitDropIns found = drop_ins_find(/* index= */ NULL, job->name, "service");
+    char **masks = NULL;
+
+    FOREACH_ARRAY(drop_in, found.items, found.n) {
+        _cleanup_free_ char *path = text_join(directory, "/", path_filename(drop_in->path), NULL);
+
+        if (drop_in->type_wide || drop_in->dependency)
+            continue;
+        (void)mkdir(CONTROL_UNIT_DIR, 0755);
+        (void)mkdir(directory, 0755);
+        if (symlink("/dev/null", path) >= 0)
+            strv_consume(&masks, TAKE_PTR(path));
+    }
+    return masks;
+}
+
 /* The job's service went with the package. It is back for just as long as PID 1 needs to start it. */
 static int request_slot(const Gap *gap, const Job *job, time_t slot) {
     _cleanup_free_ char *path = xasprintf(RUNTIME_UNIT_DIR "/%s.service", job->name);
     _cleanup_(manager_freep) Manager *manager = NULL;
     _cleanup_(buffer_done) Buffer text = {};
+    _cleanup_free_ char *mask_directory = xasprintf(CONTROL_UNIT_DIR "/%s.service.d", job->name);
+    _cleanup_free_ char *runner = unit_of_runner(job->name);
+    RunRequest request = {.trigger = TRIGGER_REPEAT, .slot = slot};
 
+    int r = manager_connect(&manager);
+    if (r < 0)
+        return r;
+    /* A source install keeps its units, so a job with settings still has its runner. */
+    if (!streq(runner, job->name))
+        return request_run(manager, job->name, request);
+
+    _cleanup_(strv_freep) char **masks = mask_drop_ins(job, mask_directory);
     unit_service_text(job, &text);
     buffer_printf(&text,
                   "[Unit]\nCollectMode=inactive-or-failed\n"
-                  "[Service]\nExecStart=\nExecStart=@/proc/%i/fd/%i crontimer-run %%N\n",
+                  "[Service]\nExecStart=\nExecStart=@/proc/%i/fd/%i crontimer-run --like-cron %%N\n",
                   getpid(), gap->runner);
 
-    int r = write_setting(RUNTIME_UNIT_DIR, path_filename(path), text.data);
+    r = write_setting(RUNTIME_UNIT_DIR, path_filename(path), text.data);
     if (r >= 0)
-        r = manager_connect(&manager);
-    if (r >= 0)
-        r = request_run(manager, job->name, (RunRequest){.trigger = TRIGGER_REPEAT, .slot = slot});
+        r = request_run(manager, job->name, request);
     (void)unlink(path);
+    STRV_FOREACH(mask, masks)
+        (void)unlink(*mask);
+    (void)rmdir(mask_directory);
     return r;
+}
+
+static bool more_replies_follow(int replies) {
+    _cleanup_(frame_done) Frame frame = {};
+
+    return frame_receive(replies, REPLY_SIZE_MAX, NEVER, &frame) >= 0 && frame.type != REPLY_END;
 }
 
 /* A run lasts only while someone listens to it. */
 static void repeat_slots(const Gap *gap, const Job *job, time_t slot) {
-    char packet[REPLY_SIZE_MAX];
-
     do {
         _cleanup_close_ int replies = request_slot(gap, job, slot);
 
         if (replies < 0)
             return;
-        while (TEMP_FAILURE_RETRY(recv(replies, packet, sizeof packet, 0)) > 0 && packet[0] != REPLY_END)
+        while (more_replies_follow(replies))
             ;
     } while (next_lost_slot(gap, job, slot + job->schedule.delay, &slot));
 }

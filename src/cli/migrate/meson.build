@@ -8,6 +8,7 @@ cli_sources += files(
   'hand-back.c',
   'make-up.c',
   'migrate.c',
+  'monitors.c',
   'orphans.c',
   'packages.c',
   'pam-rules.c',

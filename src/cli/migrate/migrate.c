@@ -5,12 +5,12 @@
 #include <unistd.h>
 
 #include "base/exit-status.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/migrate/handover.h"
 #include "cli/migrate/packages.h"
 #include "cli/migrate/switch.h"
 #include "cli/terminal.h"
-#include "config.h"
 #include "state/hold.h"
 
 static const char *arg_from;
@@ -48,9 +48,10 @@ static Predecessor choose_predecessor(void) {
             "No other cron was found, so a switch would pause nothing. This compares with %s; --from names another.",
             old.cron->name);
     }
-    /* The packages replace anacron, and a source install works beside it. */
-    old.keeps_anacron = !common.root && !arg_take_over && anacron_is_installed(/* root= */ NULL) &&
-                        access(RUNNER_PATH, X_OK) >= 0 && is_source_install();
+    /* Fedora's anacron is a part of cronie, and goes with it. */
+    bool goes_with_cron = old.cron && streq(old.cron->unit, "crond.service");
+    old.keeps_anacron = anacron_is_installed(common.root) &&
+                        (!goes_with_cron || (!common.root && !arg_take_over && is_source_install()));
     return old;
 }
 

@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "cli/migrate/handover.h"
 #include "cli/migrate/orphans.h"
-#include "systemd/manager.h"
+#include "systemd/scope.h"
 
 /* A process may fork or end while it is being moved. */
 #define REHOUSE_TRIES 5
@@ -76,20 +76,6 @@ void orphans_release(void) {
     globfree(&units);
 }
 
-static void move_to_scope(Manager *manager, const pid_t *pids, size_t n) {
-    _cleanup_(sd_bus_message_unrefp) sd_bus_message *message = NULL;
-    _cleanup_free_ char *scope = xasprintf("old-cron-jobs-%" PRIi64 ".scope", monotonic_now());
-
-    if (manager_begin_transient(manager, scope, &message) >= 0 &&
-        sd_bus_message_append(message, "(sv)", "Description", "s", "Jobs started by the old cron") >= 0 &&
-        sd_bus_message_open_container(message, 'r', "sv") >= 0 && sd_bus_message_append(message, "s", "PIDs") >= 0 &&
-        sd_bus_message_open_container(message, 'v', "au") >= 0 &&
-        sd_bus_message_append_array(message, 'u', pids, n * sizeof(pid_t)) >= 0 &&
-        sd_bus_message_close_container(message) >= 0 && sd_bus_message_close_container(message) >= 0 &&
-        manager_start_transient(manager, message) >= 0)
-        (void)manager_wait(manager);
-}
-
 void orphans_rehouse(const char *unit) {
     _cleanup_(manager_freep) Manager *manager = NULL;
 
@@ -97,13 +83,12 @@ void orphans_rehouse(const char *unit) {
         return;
 
     for (int i = 0; i < REHOUSE_TRIES && manager_is_loaded(manager, unit, "") && is_stopped(manager, unit); i++) {
-        _cleanup_free_ pid_t *pids = NULL;
-        size_t n = 0;
+        _cleanup_free_ char *name = xasprintf("old-cron-jobs-%" PRIi64 ".scope", monotonic_now());
 
-        if (manager_get_processes(manager, unit, &pids, &n) < 0 || n == 0)
-            return;
-        move_to_scope(manager, pids, n);
+        int r = scope_gather(manager, &(Scope){name, "Jobs started by the old cron"}, unit, /* belongs= */ NULL);
         /* PID 1 lets go of the cgroup when it sees that it is empty. */
         sleep_usec(100 * USEC_PER_MSEC);
+        if (r >= 0)
+            return;
     }
 }

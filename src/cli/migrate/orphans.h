@@ -9,6 +9,6 @@ void orphans_adopt(void);
 /* Removes the files of jobs that ended before they needed them. */
 void orphans_release(void);
 
-/* Moves what is left in a stopped service to a scope. Otherwise crontimer.service would get the old daemon's cgroup
+/* Moves what is left in a stopped service to a scope. Otherwise our cron.service would get the old daemon's cgroup
  * along with its name, and the daemon could not be started again while any of those processes lives. */
 void orphans_rehouse(const char *unit);

@@ -3,52 +3,60 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/fs.h"
 #include "base/log.h"
+#include "base/pam-files.h"
 #include "base/paths.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "cli/migrate/files.h"
 #include "cli/migrate/pam-rules.h"
 
-#define OWN_FILE PAM_DIR "/crontimer"
+#define OWN_FILE PAM_DIR "/" PAM_OWN_FILE
 
-void pam_rules_compare(const char *root, const Cron *cron, Dialect dialect, Findings *findings) {
-    static const char *const followed[] = {
-        [DIALECT_DEBIAN] = "pam_env.so pam_limits.so pam_loginuid.so common-account common-auth "
-                           "common-session-noninteractive",
-        [DIALECT_CRONIE] = "pam_access.so pam_env.so pam_limits.so pam_loginuid.so password-auth system-auth",
-    };
-    _cleanup_free_ char *path = xasprintf(PAM_DIR "/%s", cron->pam_service);
-    _cleanup_(strv_freep) char **lines = read_setting_lines(root, path);
-
-    STRV_FOREACH(line, lines) {
-        _cleanup_free_ char *words = xstrdup(*line);
-        bool known = false;
-
-        for (char *rest = words, *word; (word = strsep(&rest, BLANKS));)
-            known |= *word && word_in(word, followed[dialect]);
-        if (!known)
-            findings_add(findings, "pam", "%s has \"%s\". Add it to " OWN_FILE " if it should still hold.", path,
-                         *line);
-    }
+static bool has_line(char *const *lines, const char *wanted) {
+    STRV_FOREACH(line, lines)
+        if (streq(*line, wanted))
+            return true;
+    return false;
 }
 
-/* The lines are "@include FILE", "TYPE include FILE" and "TYPE substack FILE". Cuts up the line. */
-static const char *included_file(char *line) {
-    char *rest;
-    const char *first = strtok_r(line, BLANKS, &rest), *second = strtok_r(NULL, BLANKS, &rest);
+/* With single blanks between the words. */
+static char **read_rules(const char *directory, const char *file) {
+    _cleanup_free_ char *path = text_join(directory, "/", file, NULL);
+    char **lines = read_setting_lines(/* root= */ NULL, path);
 
-    if (streq_ptr(first, "@include"))
-        return second;
-    return second && word_in(second, "include substack") ? strtok_r(NULL, BLANKS, &rest) : NULL;
+    STRV_FOREACH(line, lines)
+        for (char *p = *line; *(p += strcspn(p, BLANKS)); *p++ = ' ')
+            memmove(p + 1, skip_blanks(p), strlen(skip_blanks(p)) + 1);
+    return lines;
+}
+
+void pam_rules_compare(const char *root, Dialect dialect, Findings *findings) {
+    _cleanup_free_ char *directory = path_below(root, PAM_DIR);
+    _cleanup_free_ char *stock = path_below(root, PAM_STOCK_PATH);
+    PamRules rules = {directory, pam_service_name(dialect), .stock = stock};
+    const char *file = pam_crons_file(&rules);
+
+    if (!file || !pam_own_file_is_edited(&rules))
+        return;
+
+    _cleanup_(strv_freep) char **theirs = read_rules(directory, file), **ours = read_rules(directory, PAM_OWN_FILE);
+    STRV_FOREACH(line, theirs)
+        if (!startswith(*line, "account ") && !has_line(ours, *line))
+            findings_add(findings, "pam",
+                         PAM_DIR "/%s has \"%s\", which will not hold: " OWN_FILE " has been edited, and lacks it.",
+                         file, *line);
 }
 
 int pam_rules_check_includes(void) {
     _cleanup_(strv_freep) char **lines = read_setting_lines(/* root= */ NULL, OWN_FILE);
 
     STRV_FOREACH(line, lines) {
-        const char *file = included_file(*line);
-        _cleanup_free_ char *path = file ? xasprintf("%s%s", *file == '/' ? "" : PAM_DIR "/", file) : NULL;
+        size_t length;
+        const char *file = pam_included_file(*line, &length);
+        _cleanup_free_ char *path =
+            file ? xasprintf("%s%.*s", *file == '/' ? "" : PAM_DIR "/", (int)length, file) : NULL;
 
         if (path && access(path, F_OK) < 0)
             return log_failure(ENOENT,

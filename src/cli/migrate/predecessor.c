@@ -52,6 +52,8 @@ bool cron_is_running(const Cron *cron) {
            sd_bus_path_encode(MANAGER_PATH "/unit", cron->unit, &path) >= 0 &&
            sd_bus_get_property_string(manager_bus(manager), MANAGER_DESTINATION, path, UNIT_INTERFACE, "Id", NULL,
                                       &id) >= 0 &&
-           streq(id, cron->unit) && manager_get_active_state(manager, cron->unit, "", &state) >= 0 &&
-           !word_in(state, "inactive failed");
+           streq(id, cron->unit) &&
+           sd_bus_get_property_string(manager_bus(manager), MANAGER_DESTINATION, path, UNIT_INTERFACE, "SubState", NULL,
+                                      &state) >= 0 &&
+           !word_in(state, "dead failed exited");
 }

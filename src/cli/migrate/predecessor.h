@@ -21,5 +21,5 @@ Predecessor predecessor_find(const char *root);
 /* The one that a rollback brings back. */
 Predecessor predecessor_to_restore(void);
 
-/* False also where the unit's name has become an alias of ours. */
+/* False also where the unit's name has become ours, which has no process. */
 bool cron_is_running(const Cron *cron);

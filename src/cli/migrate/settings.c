@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "cli/migrate/settings.h"
 #include "base/alloc.h"
-#include "base/fs.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "cli/migrate/dropins.h"
 #include "cli/migrate/files.h"
+#include "cli/migrate/monitors.h"
 #include "cli/migrate/pam-rules.h"
 #include "state/hold.h"
 
@@ -101,37 +101,17 @@ static void compare_daemon_settings(const char *root, const Cron *cron, Findings
     }
 }
 
-static void compare_dropins(const char *root, const Cron *cron, Findings *findings) {
-    _cleanup_(strv_freep) char **paths = dropins_list(root, cron);
-    _cleanup_free_ char *unit = xasprintf("/etc/systemd/system/%s", cron->unit), *full = path_below(root, unit);
-    struct stat st;
-
-    STRV_FOREACH(path, paths) {
-        _cleanup_free_ char *lost = dropin_service_keys(root, *path);
-
-        if (*lost)
-            findings_add(findings, "drop-in",
-                         "%s sets %s, which will not reach the jobs. Put what they need into a drop-in in "
-                         "/etc/systemd/system/cron-.service.d.",
-                         *path, lost);
-    }
-    if (lstat(full, &st) >= 0 && S_ISREG(st.st_mode))
-        findings_add(findings, "unit-override",
-                     "%s replaces the unit of %s. Its settings will not reach the jobs, and until you remove it, that "
-                     "name does not mean crontimer.",
-                     unit, cron->name);
-    if (cron_is_masked(root))
-        findings_add(findings, "masked", "cron is masked, and crontimer too starts no job until you unmask it.");
-}
-
 void settings_compare(const char *root, const Predecessor *old, Dialect dialect, Findings *findings) {
     const Cron *cron = old->cron;
 
     if (cron->settings)
         compare_daemon_settings(root, cron, findings);
-    compare_dropins(root, cron, findings);
-    if (cron->pam_service)
-        pam_rules_compare(root, cron, dialect, findings);
+    dropins_compare(root, dialect, findings);
+    if (cron_is_masked(root))
+        findings_add(findings, "masked", "cron is masked, and crontimer too starts no job until you unmask it.");
+    pam_rules_compare(root, dialect, findings);
+    if (cron->kind != CRON_SYSTEMD)
+        monitors_compare(root, findings);
 
     if (old->anacron && !old->keeps_anacron)
         findings_add(findings, "anacron",

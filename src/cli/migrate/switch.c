@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "cli/migrate/handover.h"
@@ -13,10 +14,25 @@
 #include "config.h"
 #include "state/hold.h"
 #include "state/pause.h"
+#include "systemd/cron-unit.h"
 #include "systemd/unit-text.h"
 
-static const char alias_directory[] = LOCAL_UNIT_DIR;
-static const char cron_alias[] = LOCAL_UNIT_DIR "/cron.service", crond_alias[] = LOCAL_UNIT_DIR "/crond.service";
+/* What a source install puts among the units to take cron's place, and its names there. */
+static const char cron_units[] = PKGDATADIR "/units/.", unit_directory[] = LOCAL_UNIT_DIR;
+static const char follower[] = LOCAL_UNIT_DIR "/" MAIN_SERVICE ".d/follow-cron.conf";
+static const char *const cron_unit_files[] = {
+    LOCAL_UNIT_DIR "/cron.service",
+    LOCAL_UNIT_DIR "/crond.service",
+    LOCAL_UNIT_DIR "/cronie.service",
+    NULL,
+};
+
+static void plan_take_crons_name(Plan *plan) {
+    plan_add_command(plan, WORDS("mkdir", "-p", unit_directory));
+    plan_add_command(plan, WORDS("cp", "-dR", "--remove-destination", cron_units, unit_directory));
+    plan_add_command(plan, WORDS("systemctl", "try-restart", "rsyslog.service"))->may_fail = true;
+    plan_add_command(plan, WORDS("systemctl", "enable", "--now", MAIN_SERVICE));
+}
 
 static int switch_begin(void) {
     _cleanup_close_ int directory = open_directory(STATE_DIR, 0755);
@@ -49,13 +65,10 @@ static int plan_apply_from_source(Plan *plan, const Cron *cron, bool installed) 
         return r;
 
     plan_add_action(plan, ACTION_TAKE_OVER);
-    /* Once the aliases are there, the old name may mean us. */
-    if (cron && lstat(cron_alias, &st) < 0)
+    /* Once our units are there, the old name means us. */
+    if (cron && lstat(*cron_unit_files, &st) < 0)
         plan_add_command(plan, WORDS("systemctl", "disable", "--no-reload", cron->unit));
-    plan_add_command(plan, WORDS("mkdir", "-p", alias_directory));
-    plan_add_command(plan, WORDS("ln", "-sf", MAIN_SERVICE, cron_alias));
-    plan_add_command(plan, WORDS("ln", "-sf", MAIN_SERVICE, crond_alias));
-    plan_add_command(plan, WORDS("systemctl", "enable", "--now", MAIN_SERVICE));
+    plan_take_crons_name(plan);
     return 0;
 }
 
@@ -66,7 +79,13 @@ int switch_apply(const Comparison *comparison, const SwitchOptions *options) {
 
     if (cron_is_active(NULL) && !old_runs && access(SWITCH_MARKER, F_OK) < 0) {
         (void)puts("crontimer runs this host's jobs already.");
-        return 0;
+        if (access(follower, F_OK) >= 0 || !installed || !is_source_install())
+            return 0;
+
+        /* An older version has made the switch. */
+        plan_take_crons_name(&plan);
+        int r = plan_agree(&plan);
+        return r <= 0 ? r : plan_run(&plan);
     }
     if (comparison)
         comparison_print(comparison, /* all= */ false);
@@ -115,8 +134,11 @@ static int plan_rollback_from_source(Plan *plan, const Cron *cron) {
                                    "is installed.");
 
     plan_add_action(plan, ACTION_HAND_BACK);
-    plan_add_command(plan, WORDS("rm", "-f", cron_alias, crond_alias));
-    plan_add_command(plan, WORDS("systemctl", "disable", MAIN_SERVICE));
+    plan_add_command(plan, WORDS("systemctl", "disable", "--no-reload", MAIN_SERVICE));
+
+    _cleanup_free_ char *drop_in =
+        xasprintf(LOCAL_UNIT_DIR "/%s.d/" CRON_UNIT_OWN_DROP_IN, cron_unit_name(dialect_default()));
+    strv_extend(&plan_add_command(plan, WORDS("rm", "-f", follower, drop_in))->argv, cron_unit_files);
     plan_add_command(plan, WORDS("systemctl", "enable", "--now", cron->unit));
     return 0;
 }

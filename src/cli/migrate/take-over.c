@@ -8,7 +8,6 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "cli/migrate/cron-log.h"
-#include "cli/migrate/dropins.h"
 #include "cli/migrate/files.h"
 #include "cli/migrate/handover.h"
 #include "cli/migrate/orphans.h"
@@ -164,10 +163,9 @@ int take_over(const Comparison *comparison) {
     (void)unlink(BOOT_MARKER);
     (void)mkdir(STATE_DIR, 0755);
 
-    int r = dropins_hide(comparison ? comparison->predecessor.cron : NULL);
-    if (r >= 0 && comparison)
-        r = succeed(comparison);
+    int r = comparison ? succeed(comparison) : 0;
     orphans_rehouse("cron.service");
     orphans_rehouse("crond.service");
+    orphans_rehouse("cronie.service");
     return r;
 }

@@ -24,3 +24,13 @@ def live_through(trial: Trial, old: tuple[str, ...]) -> None:
     disk = disk_before_switch(trial, "life-cycle.sh", old, files | product.packages("debian"))
     trial.boot(disk)
     trial.run_on_host(disk, "verify")
+
+
+def upgrade_from(trial: Trial, release: str) -> None:
+    files = {file.name: file.read_bytes() for file in package_files(trial.guest.suite, ("cron",))}
+    disk = disk_before_switch(trial, "upgrade.sh", ("cron",), files | product.released_packages(release))
+    with disk.mounted() as root:
+        for name, content in product.packages("debian").items():
+            (root / "root" / name).write_bytes(content)
+    trial.boot(disk)
+    trial.run_on_host(disk, "verify")

@@ -20,7 +20,14 @@ DAEMON_FILES = (
     "/var/spool/cron",
     "/var/spool/anacron",
 )
-CONFIGURATION = ["/etc/anacrontab", "/etc/cron.d/0hourly", "/etc/cron.deny", "/etc/pam.d/crontimer"]
+CONFIGURATION = [
+    "/etc/anacrontab",
+    "/etc/cron.d/0hourly",
+    "/etc/cron.deny",
+    "/etc/pam.d/crond",
+    "/etc/pam.d/crontimer",
+    "/etc/rsyslog.d/00-crontimer.conf",
+]
 # With rpm's letters: configuration, missingok, noreplace, ghost.
 SHARED_WITH_CRONIE = ("/etc/cron.deny cmn", *(f"/var/spool/anacron/cron.{x} g" for x in ("daily", "weekly", "monthly")))
 
@@ -73,7 +80,9 @@ def check_scripts(trial: Trial) -> None:
     }
     for tag, call in calls.items():
         script = query("crontimer-cron", "--queryformat", f"%{{{tag}}}")
-        trial.check(f"{tag} has {call}, and restarts nothing", call in script and "restart" not in script)
+        trial.check(
+            f"{tag} has {call}, and restarts nothing", call in script and not re.search("restart (?!rsyslog)", script)
+        )
         trial.check(f"{tag} has no macro left", "%" not in script)
         run("sh", "-n", "-c", script)
     watched = query("crontimer-cron", "--queryformat", "%{TRANSFILETRIGGERNAME}")
