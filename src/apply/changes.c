@@ -3,6 +3,7 @@
 #include "apply/match.h"
 #include "apply/redraw.h"
 #include "base/alloc.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "crontab/limits.h"
 #include "crontab/periodic.h"
@@ -22,6 +23,36 @@ static bool may_match(const Situation *s, const Job *job, const OldJob *old) {
            streq(job->command, old->stored->job.command);
 }
 
+static bool is_same_line(const Job *a, const Job *b) {
+    size_t n = strv_length(a->variables);
+
+    if (n != strv_length(b->variables))
+        return false;
+    while (n-- > 0)
+        if (!streq(a->variables[n], b->variables[n]))
+            return false;
+    return streq(a->command, b->command) && streq(a->schedule_text, b->schedule_text) && streq(a->user, b->user) &&
+           streq_ptr(a->label, b->label) && streq_ptr(a->input, b->input) && streq(a->source.path, b->source.path);
+}
+
+/* A short cut for all the lines that an edit has left alone. */
+static void match_unchanged(Situation *s, Change *changes) {
+    _cleanup_(map_done) Map by_name = {};
+
+    FOREACH_ARRAY(old, s->old, s->n_old)
+        if (old->was == WAS_SCHEDULED)
+            *map_slot(&by_name, old->stored->job.name) = old;
+
+    FOREACH_ARRAY(change, changes, s->host->n_jobs) {
+        OldJob *old = map_get(&by_name, change->job->name);
+
+        if (old && is_same_line(change->job, &old->stored->job)) {
+            change->before = old;
+            old->fate = FATE_MATCHED;
+        }
+    }
+}
+
 static void match(Situation *s, Change *changes, Whereabouts was) {
     _cleanup_free_ StoredJob **stored = NULL, **matches = NULL;
     _cleanup_free_ Job **jobs = NULL;
@@ -29,7 +60,7 @@ static void match(Situation *s, Change *changes, Whereabouts was) {
     size_t n_stored = 0, n_jobs = 0;
 
     FOREACH_ARRAY(old, s->old, s->n_old)
-        if (old->was == was && time_away(s, old) <= AWAY_MAX) {
+        if (old->was == was && old->fate != FATE_MATCHED && time_away(s, old) <= AWAY_MAX) {
             ARRAY_APPEND(stored, n_stored, old->stored);
             *map_slot(&by_name, old->stored->job.name) = old;
         }
@@ -181,6 +212,7 @@ Change *changes_decide(Situation *s) {
 
         changes[i] = (Change){.job = job, .booting = markers_boot_covers(&s->markers, job->source.path)};
     }
+    match_unchanged(s, changes);
     for (Whereabouts was = 0; was < N_WHEREABOUTS; was++)
         match(s, changes, was);
     FOREACH_ARRAY(old, s->old, s->n_old)

@@ -84,11 +84,16 @@ static void plan_swap(Update *update, Change *change) {
     bool has_timer = swap.units.text[UNIT_TIMER].data;
 
     swap.had_settings = had_settings(update, name);
-    for (UnitKind kind = 0; kind < N_UNIT_KINDS; kind++) {
-        _cleanup_(buffer_done) Buffer file = {}, present = {};
+    /* The service of a plain job follows from the stored job alone, and is written before the timer. */
+    bool settled = has_timer && !swap.had_settings && !swap.units.has_settings && !change->pending.due &&
+                   change->before && contents_equal(&change->encoded, &change->before->stored->encoded);
 
-        if (kind == UNIT_DROP_IN && !swap.units.has_settings && !swap.restart)
-            continue;
+    FOREACH_ARRAY(next, ((const UnitKind[]){UNIT_TIMER, UNIT_SERVICE, UNIT_DROP_IN}), N_UNIT_KINDS) {
+        _cleanup_(buffer_done) Buffer file = {}, present = {};
+        UnitKind kind = *next;
+
+        if (kind != UNIT_TIMER && settled && !swap.restart)
+            break;
         buffer_puts(&file, name);
         buffer_puts(&file, unit_suffixes[kind]);
         swap.existed[kind] = read_file_at(update->directory, file.data, UNIT_SIZE_MAX, &present) != -ENOENT;
