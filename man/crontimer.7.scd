@@ -73,7 +73,12 @@ them.
 	Holds all jobs. Limits on it hold for them together.
 
 *crontimer-watch.path*, *crontimer-reloaded.path*, *crontimer-refresh.timer*
-	Notice edits, reloads, steps of the clock, a new time zone and new tzdata.
+	Notice new scripts and settings, reloads, steps of the clock, a new time zone and new tzdata.
+
+*crontimer-watch-crontabs.path*, *crontimer-poll.timer*
+	The first watches the crontabs while they are on a local disk. The second
+	looks at them each minute, but only while one is behind a symbolic link,
+	remote, unreadable or being written.
 
 *crontimer-changed.service*, *crontimer-apply.service*
 	Run *crontimer apply* after each of those.

@@ -206,6 +206,17 @@ static _noreturn_ void run_reader(const Readers *readers) {
     _exit(EXIT_SUCCESS);
 }
 
+/* A reader that lacks memory ends without its copy. */
+static bool all_have_ended(const Readers *readers) {
+    FOREACH_ARRAY(pid, readers->pids, readers->n_pids) {
+        siginfo_t info = {};
+
+        if (waitid(P_PID, (id_t)*pid, &info, WEXITED | WNOHANG | WNOWAIT) >= 0 && info.si_pid == 0)
+            return false;
+    }
+    return readers->counts->taken >= readers->n_copies;
+}
+
 static int run_readers(Readers *readers, usec_t patience) {
     struct pollfd all_done = {readers->all_done, POLLIN, 0};
     usec_t deadline = monotonic_after(patience);
@@ -222,7 +233,7 @@ static int run_readers(Readers *readers, usec_t patience) {
         }
         if (readers->n_pids == 0)
             return -errno;
-    } while (poll(&all_done, 1, TICK_MSEC) <= 0 && monotonic_now() < deadline);
+    } while (poll(&all_done, 1, TICK_MSEC) <= 0 && monotonic_now() < deadline && !all_have_ended(readers));
 
     FOREACH_ARRAY(pid, readers->pids, readers->n_pids) {
         if (!all_done.revents)
