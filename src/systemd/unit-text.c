@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "config.h"
 #include "crontab/settings.h"
+#include "systemd/cron-unit.h"
 #include "systemd/start-socket.h"
 #include "systemd/unit-text.h"
 
@@ -130,6 +131,7 @@ static void put_stub_service(JobUnits *units, const Job *job, const char *name, 
         buffer_puts(out, "BindReadOnlyPaths=" EXEC_PATH "\n");
     if (job_setting(settings, "NoExecPaths"))
         buffer_puts(out, "ExecPaths=" EXEC_PATH "\n");
+    buffer_puts(out, settings->inherited.data ?: "");
     settings_put(job, out);
 
     /* What the stub needs beyond a shell's calls. None of them can open a socket. */
@@ -166,14 +168,20 @@ static void put_timer(Buffer *out, const Job *job, bool has_settings, const Zone
 }
 
 JobUnits job_units_make(const Job *job, const DropIns *index, const Zone *host_zone, time_t now) {
-    JobUnits units = {.has_settings = job_has_settings(job, index)};
+    _cleanup_(unit_entries_done) UnitEntries cron = cron_unit_read(index, job->source.dialect);
+    _cleanup_(buffer_done) Buffer sandbox = {};
 
+    cron_unit_put(&cron, HERITAGE_SANDBOX, job->source.dialect, &sandbox);
+
+    JobUnits units = {.has_settings = sandbox.data || job_has_settings(job, index)};
     if (units.has_settings) {
         _cleanup_(job_settings_done) JobSettings settings = job_settings_read(job, job->name, index);
 
         put_stub_service(&units, job, job->name, /* twin= */ NULL, &settings);
-    } else
+    } else {
         unit_service_text(job, &units.text[UNIT_SERVICE]);
+        cron_unit_put(&cron, HERITAGE_PROCESS, job->source.dialect, &units.text[UNIT_SERVICE]);
+    }
 
     if (job->schedule.class != SCHEDULE_BOOT)
         put_timer(&units.text[UNIT_TIMER], job, units.has_settings, host_zone, now);
