@@ -113,8 +113,10 @@ static void put_stub_service(JobUnits *units, const Job *job, const char *name, 
     /* Whoever starts the service gets a supervisor first, and no start unless that one has a run for it. */
     if (!twin)
         buffer_printf(out, "Wants=" RUNNER_TEMPLATE "%s.service\n", name);
-    else if (!restarts) /* systemd 254 and later would pass the restarts on as well */
-        buffer_printf(out, "StopPropagatedFrom=%s.service\n", name);
+    /* For systemctl stop. StopPropagatedFrom= would also end a twin when the earlier run ends by itself, and either
+     * would pass on the tries of Restart=. */
+    else if (!restarts)
+        buffer_printf(out, "PartOf=%s.service\n", name);
     buffer_printf(out, "ConditionPathIsSymbolicLink=!%s\n", socket);
 
     put_service_section(out, job);
