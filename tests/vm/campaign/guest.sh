@@ -92,6 +92,9 @@ kill_runners() {
 }
 
 full_disk() {
+    # After a step back, journald begins a new file with the next entry, and gives up for good if it has no room.
+    logger "The disk fills up."
+    journalctl --sync
     fallocate --keep-size --length 1M /var/log/probe
     sync
     fallocate --length 1G /var/filler 2>/dev/null || true

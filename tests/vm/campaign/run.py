@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from harness.disk import Disk
+from harness.slots import held_slot
 from harness.trial import Trial
 
 from .checker import Checker
@@ -21,11 +22,11 @@ def make_disk(trial: Trial, boots: list[BootPlan]) -> Disk:
 def gather_evidence(trial: Trial, disk: Disk, boots: list[BootPlan]) -> Evidence:
     evidence = Evidence()
     off_at = trial.header.clock
-    for n, boot in enumerate(boots, 1):
-        off_at = trial.boot(
-            disk, f"boot_{n}", boot.clock if isinstance(boot.clock, datetime) else off_at + boot.clock
-        ).off_at
-        evidence.add_boot(trial.run_on_host(disk, "harvest"), off_at.timestamp())
+    with held_slot():
+        for n, boot in enumerate(boots, 1):
+            clock = boot.clock if isinstance(boot.clock, datetime) else off_at + boot.clock
+            off_at = trial.boot(disk, f"boot_{n}", clock).off_at
+            evidence.add_boot(trial.run_on_host(disk, "harvest"), off_at.timestamp())
     return evidence
 
 

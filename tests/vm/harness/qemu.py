@@ -9,7 +9,7 @@ from pathlib import Path
 from .debian import boot_files
 from .disk import DISK_OFFSET_MB, Disk
 from .host import HarnessError
-from .slots import take_slot
+from .slots import held_slot
 
 # QEMU's status when guest/vmctl.c has cut the power: twice its code, plus one.
 POWER_CUT = 33
@@ -83,7 +83,7 @@ def boot(disk: Disk, step: str, clock: datetime, *, cut_at: datetime | None, tim
     argv = [*dies_with_parent, "timeout", "--foreground", "--kill-after=5", str(timeout), *dies_with_parent]
     argv += command(disk, clock, parameters, logs)
 
-    with take_slot() as slot, (logs / "qemu").open("w") as log:
+    with held_slot() as slot, (logs / "qemu").open("w") as log:
         process = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, pass_fds=[slot.fileno()])
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)

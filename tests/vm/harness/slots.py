@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,6 +13,7 @@ from .host import locked
 
 SLOTS = 2
 LOCKS = Path("/run/lock/crontimer-vm")
+this_thread = threading.local()
 
 
 @contextmanager
@@ -44,3 +46,16 @@ def take_slot() -> IO[str]:
                 else:
                     return file
             time.sleep(0.1)
+
+
+@contextmanager
+def held_slot() -> Iterator[IO[str]]:
+    """Boots inside share one slot, so that a scenario with many of them queues only once."""
+    if slot := getattr(this_thread, "slot", None):
+        yield slot
+        return
+    with take_slot() as this_thread.slot:
+        try:
+            yield this_thread.slot
+        finally:
+            this_thread.slot = None

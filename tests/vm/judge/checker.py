@@ -17,7 +17,7 @@ from .plan import Plan
 
 # By then, cron has read its files and started a minute's jobs.
 LOOK = 3
-# How much longer than under cron a boot or a shutdown may take.
+# How much later than under cron a job may start, or a boot or a shutdown end.
 SLACK = 10
 
 
@@ -152,7 +152,8 @@ class Checker:
         versions = self.evidence.versions(crontab, occasion.opens, theirs.at if occasion.slot else occasion.closes)
         lines = [due_line(version, job, occasion) if version.readable else None for version in versions]
         if ours := self.starts.get((job, key)):
-            if ours[0].at >= theirs.at // 60 * 60 + 60 and occasion.slot and len(versions) == 1:
+            # A job may wait for a change that is under way, but not past its minute.
+            if ours[0].at > (theirs.at + SLACK if len(versions) == 1 else occasion.opens + 60):
                 return "Late"
             # _check_starts() objects if the other text was not in the crontab.
             return "the same" if ours[0].word == theirs.word else "the other text of a change"

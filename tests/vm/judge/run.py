@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness.host import HarnessError, cached
 from harness.image import package_files
+from harness.slots import held_slot
 from harness.trial import Trial
 
 from .checker import Checker
@@ -47,10 +48,11 @@ def live_through(trial: Trial, plan: Plan, cron: Path | None, into: Path) -> Non
     trial.run_on_host(disk, "prepare")
 
     power, off_at = "", 0.0
-    for number, boot in enumerate(plan.boots, 1):
-        on_at = max(boot.clock, int(off_at) + 1)
-        off_at = trial.boot(disk, f"boot_{number}", datetime.fromtimestamp(on_at, UTC)).off_at.timestamp()
-        power += f"on {on_at}\noff {off_at}\n"
+    with held_slot():
+        for number, boot in enumerate(plan.boots, 1):
+            on_at = max(boot.clock, int(off_at) + 1)
+            off_at = trial.boot(disk, f"boot_{number}", datetime.fromtimestamp(on_at, UTC)).off_at.timestamp()
+            power += f"on {on_at}\noff {off_at}\n"
     (into / "probe").write_text(disk.read("/var/log/probe"))
     (into / "notes").write_text(disk.read("/var/log/notes") + power)
     if not cron:
