@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/log.h"
@@ -16,20 +17,6 @@
 #include "state/store.h"
 
 #define JOB_FD 3
-
-/* Without a whole line, the runner has gone before the job's end. */
-static Run await_end(void) {
-    char line[64], *state = NULL;
-    uint64_t status;
-
-    if (!fgets(line, sizeof line, stdin) || !strchr(line, '\n'))
-        return (Run){.result = RESULT_INTERRUPTED};
-
-    int result = result_from_string(strtok_r(line, " \n", &state) ?: "");
-    if (result <= RESULT_NONE || parse_unsigned(strtok_r(NULL, "\n", &state) ?: "", INT32_MAX, &status) < 0)
-        return (Run){.result = RESULT_INTERRUPTED};
-    return (Run){.result = (Result)result, .status = (int)status};
-}
 
 static int check_in(int argc, char **argv) {
     _cleanup_(stored_job_freep) StoredJob *stored = NULL;
@@ -53,7 +40,8 @@ static int check_in(int argc, char **argv) {
         return r;
 
     monitor_tell(&monitor, &(Run){});
-    Run end = await_end();
+    Run end = {};
+    run_end_read(STDIN_FILENO, &end);
     monitor_tell(&monitor, &end);
     return 0;
 }
