@@ -63,15 +63,19 @@ static int move_old_job(const Pass *pass, const OldJob *old) {
     return 0;
 }
 
+static bool is_not_in(const char *name, const void *map) {
+    return !map_get(map, name);
+}
+
 /* By the directory, so that a file that no longer loads goes too, as when tzdata has dropped its zone. */
 static void keep_only(Pass *pass, const char *directory, const Map *these, const Map *those) {
     _cleanup_(strv_freep) char **names = NULL;
 
-    int r = list_directory(directory, &names);
+    int r = list_directory_matching(directory, is_not_in, these, &names);
     if (r < 0)
         pass_check(pass, log_errno(r, "Cannot read %s", directory));
     STRV_FOREACH(name, names)
-        if (!map_get(these, *name) && !map_get(those, *name))
+        if (!map_get(those, *name))
             (void)unlink(path_in(directory, *name).text);
 }
 

@@ -123,6 +123,13 @@ static void add_obsolete(Update *update, Map *seen, const char *name) {
     ARRAY_APPEND(update->obsolete, update->n_obsolete, xstrdup(name));
 }
 
+static bool is_service_of_no_job(const char *file, const void *jobs_by_name) {
+    const char *suffix = endswith(file, unit_suffixes[UNIT_SERVICE]);
+    _cleanup_free_ char *name = suffix ? xstrndup(file, (size_t)(suffix - file)) : NULL;
+
+    return name && !map_get(jobs_by_name, name) && job_name_is_valid(name);
+}
+
 /* The store knows the timers whose files a reload has taken, and the directory those that a reload has added. */
 static void plan_removals(Update *update) {
     const Pass *pass = update->pass;
@@ -136,16 +143,14 @@ static void plan_removals(Update *update) {
                  (old->was == WAS_AWAY && old->stored->job.schedule.class == SCHEDULE_AFTER_RUN))
             add_obsolete(update, &seen, old->stored->job.name);
 
-    int r = list_directory(GENERATOR_DIR, &files);
+    int r = list_directory_matching(GENERATOR_DIR, is_service_of_no_job, &pass->host->jobs_by_name, &files);
     if (r < 0)
         pass_check(update->pass, log_errno(r, "Cannot read %s", GENERATOR_DIR));
     STRV_FOREACH(file, files) {
-        const char *suffix = endswith(*file, unit_suffixes[UNIT_SERVICE]);
-        _cleanup_free_ char *name = suffix ? xstrndup(*file, (size_t)(suffix - *file)) : NULL;
+        _cleanup_free_ char *name = xstrndup(*file, strlen(*file) - strlen(unit_suffixes[UNIT_SERVICE]));
         _cleanup_(buffer_done) Buffer text = {};
 
-        if (name && job_name_is_valid(name) && !map_get(&pass->host->jobs_by_name, name) &&
-            read_file_at(update->directory, *file, UNIT_SIZE_MAX, &text) >= 0 && startswith(text.data, UNIT_HEADER))
+        if (read_file_at(update->directory, *file, UNIT_SIZE_MAX, &text) >= 0 && startswith(text.data, UNIT_HEADER))
             add_obsolete(update, &seen, name);
     }
 }

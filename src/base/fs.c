@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/strv.h"
 #include "base/text.h"
 
 void closep(int *fd) {
@@ -117,29 +118,39 @@ int open_directory(const char *path, mode_t mode) {
     return fd < 0 ? -errno : fd;
 }
 
-static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.';
+/* Unlike strcoll(), the same in every locale. */
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Unlike alphasort(), the same in every locale. */
-static int compare_names(const struct dirent **a, const struct dirent **b) {
-    return strcmp((*a)->d_name, (*b)->d_name);
+DEFINE_CLEANUP(DIR *, closedir);
+
+int list_directory_matching(const char *path, bool (*wanted)(const char *name, const void *context),
+                            const void *context, char ***ret) {
+    _cleanup_(closedirp) DIR *directory = opendir(path);
+    char **names = NULL;
+    size_t n = 0;
+
+    if (!directory && errno != ENOENT)
+        return -errno;
+
+    for (const struct dirent *entry; errno = 0, directory && (entry = readdir(directory));)
+        if (entry->d_name[0] != '.' && (!wanted || wanted(entry->d_name, context)))
+            ARRAY_APPEND(names, n, xstrdup(entry->d_name));
+    int r = -errno;
+
+    ARRAY_APPEND(names, n, NULL);
+    if (r < 0) {
+        strv_free(names);
+        return r;
+    }
+    qsort(names, n - 1, sizeof(char *), compare_names);
+    *ret = names;
+    return 0;
 }
 
 int list_directory(const char *path, char ***ret) {
-    _cleanup_free_ struct dirent **entries = NULL;
-
-    int n = scandir(path, &entries, is_visible, compare_names);
-    if (n < 0 && errno != ENOENT)
-        return -errno;
-
-    char **names = xcalloc((size_t)MAX(n, 0) + 1, sizeof(char *));
-    for (int i = 0; i < n; i++) {
-        names[i] = xstrdup(entries[i]->d_name);
-        free(entries[i]);
-    }
-    *ret = names;
-    return 0;
+    return list_directory_matching(path, /* wanted= */ NULL, /* context= */ NULL, ret);
 }
 
 ShortPath path_in(const char *directory, const char *name) {

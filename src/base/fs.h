@@ -47,6 +47,9 @@ int open_directory(const char *path, mode_t mode);
 
 /* The sorted names in a directory, but for those that start with a dot. A missing directory is empty. */
 int list_directory(const char *path, char ***ret);
+/* Likewise, but only the names that `wanted` picks. */
+int list_directory_matching(const char *path, bool (*wanted)(const char *name, const void *context),
+                            const void *context, char ***ret);
 
 /* For a name in one of our own directories. It allocates nothing, and so cannot end the process. */
 typedef struct ShortPath {
