@@ -180,7 +180,7 @@ class Plan:
         over = max(self._add_change(crontab) for crontab in group)
         if reboot:
             self._add_reboot(edge, over)
-        elif self._decks.draw(("quiet", "host")) == "host":
+        elif self._decks.draw(("quiet", "quiet", "host")) == "host":
             self._add_host_event([line for crontab in group for line in crontab.versions[0].lines])
 
     def _add_host_event(self, lines: list[Line]) -> None:

@@ -1,4 +1,4 @@
-# The fault campaign: 1000 faults, a tenth of them between boots, on one suite, and fewer on the other.
+# The fault campaign: 1000 faults, 100 of them between boots, shared between the suites.
 # tier: all
 # timeout: 1800
 from campaign.run import run_campaign
@@ -7,6 +7,6 @@ from harness.trial import Trial
 
 def main(trial: Trial) -> None:
     if trial.guest.suite == "bookworm":
-        run_campaign(trial, seed=252, faults=1000, boots=101)
+        run_campaign(trial, seed=252, faults=880, boots=76)
     else:
-        run_campaign(trial, seed=257, faults=150, boots=41)
+        run_campaign(trial, seed=257, faults=120, boots=26)

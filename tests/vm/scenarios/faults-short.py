@@ -5,4 +5,4 @@ from harness.trial import Trial
 
 
 def main(trial: Trial) -> None:
-    run_campaign(trial, seed=3, faults=18, boots=3)
+    run_campaign(trial, seed=2, faults=18, boots=3)

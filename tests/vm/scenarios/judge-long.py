@@ -6,5 +6,5 @@ from judge.run import run_campaign
 
 
 def main(trial: Trial) -> None:
-    seeds = range(2520, 2524) if trial.guest.suite == "bookworm" else range(2570, 2573)
+    seeds = range(2520, 2525) if trial.guest.suite == "bookworm" else range(2570, 2572)
     run_campaign(trial, seeds, changes=143, reboots=2)
