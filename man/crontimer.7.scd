@@ -6,7 +6,8 @@ crontimer - cron jobs as systemd timers
 
 # DESCRIPTION
 
-crontimer takes the place of cron and anacron. Each line of a crontab becomes a
+crontimer takes the place of cron, and of anacron where that is not installed.
+Each line of a crontab becomes a
 timer and a service, and no daemon runs in between. Edits take effect by
 themselves, without *systemctl daemon-reload*.
 

@@ -275,27 +275,3 @@ int manager_get_active_state(Manager *manager, const char *name, const char *suf
         *ret = xstrdup(state);
     return r;
 }
-
-int manager_get_processes(Manager *manager, const char *unit, pid_t **ret, size_t *ret_n) {
-    _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
-    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
-    _cleanup_free_ pid_t *pids = NULL;
-    uint32_t pid;
-    size_t n = 0;
-
-    int r = call(manager, "GetUnitProcesses", &error, &reply, "s", unit);
-    if (r >= 0)
-        r = sd_bus_message_enter_container(reply, 'a', "(sus)");
-    while (r > 0 && (r = sd_bus_message_read(reply, "(sus)", NULL, &pid, NULL)) > 0)
-        ARRAY_APPEND(pids, n, (pid_t)pid);
-    if (r < 0)
-        return log_call(r, &error, "list the processes of", unit);
-
-    *ret = TAKE_PTR(pids);
-    *ret_n = n;
-    return 0;
-}
-
-int manager_attach_process(Manager *manager, const char *unit, pid_t pid) {
-    return call(manager, "AttachProcessesToUnit", NULL, NULL, "ssau", unit, "", 1, (uint32_t)pid);
-}

@@ -57,6 +57,3 @@ bool manager_is_loaded(Manager *manager, const char *name, const char *suffix);
 int manager_get_number(Manager *manager, const char *name, const char *suffix, const char *interface,
                        const char *property, int64_t *ret);
 int manager_get_active_state(Manager *manager, const char *name, const char *suffix, char **ret);
-int manager_get_processes(Manager *manager, const char *unit, pid_t **ret, size_t *ret_n);
-/* Not logged, since a process may be gone by now. */
-int manager_attach_process(Manager *manager, const char *unit, pid_t pid);
