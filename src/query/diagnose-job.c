@@ -228,6 +228,9 @@ static void check_end(const Case *c) {
     else if (c->standing->user_unknown)
         report(c, KIND_FAILED, "Create the user, or correct the line.",
                "The run of %s did not start: there is no user %s.", local_start(c, run).text, c->job->user);
+    else if (run->result == RESULT_REFUSED && c->standing->refusal)
+        report(c, KIND_FAILED, "Once that is mended, try it with: crontimer run JOB",
+               "The run of %s did not start: %s.", local_start(c, run).text, c->standing->refusal);
     else
         report(c, KIND_FAILED, advice_on_failure(run), "The run of %s %s.", local_start(c, run).text, outcome);
 }

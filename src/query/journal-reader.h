@@ -29,6 +29,7 @@ typedef enum JournalField {
     JOURNAL_MEMORY,
     JOURNAL_TRIES,
     JOURNAL_REASON,
+    JOURNAL_REFUSAL,
     N_JOURNAL_FIELDS,
 } JournalField;
 

@@ -17,6 +17,7 @@
 #include "query/overview.h"
 #include "schedule/words.h"
 #include "state/hold.h"
+#include "state/journal.h"
 #include "state/ledger-file.h"
 #include "state/pause.h"
 #include "systemd/manager.h"
@@ -26,8 +27,10 @@
 #define APPLY_SERVICE "crontimer-apply.service"
 
 void overview_done(Overview *overview) {
-    FOREACH_ARRAY(standing, overview->standings, overview->n_standings)
+    FOREACH_ARRAY(standing, overview->standings, overview->n_standings) {
         ledger_done(&standing->ledger);
+        free(standing->refusal);
+    }
     free(overview->standings);
     excepts_done(&overview->excepts);
     visible_jobs_done(&overview->visible);
@@ -116,6 +119,25 @@ static void read_state(Standing *standing, const char *root, Users *users) {
         standing->ledger.last.result == RESULT_REFUSED && users_status(users, root, job->user) == USER_MISSING;
 }
 
+static void find_refusals(Overview *overview, const char *root) {
+    _cleanup_(reader_done) Reader reader = {};
+
+    FOREACH_ARRAY(standing, overview->standings, overview->n_standings) {
+        if (standing->ledger.last.result != RESULT_REFUSED || standing->user_unknown)
+            continue;
+        if (!reader.journal && reader_open(&reader, root, REACH_RECENT) < 0)
+            return;
+
+        reader_search(&reader, /* sender= */ 0);
+        reader_match(&reader, JOURNAL_MESSAGE_ID, MESSAGE_SKIPPED);
+        reader_match(&reader, JOURNAL_JOB, standing->job->name);
+        reader_match(&reader, JOURNAL_USER, standing->job->user);
+        reader_match(&reader, JOURNAL_REASON, skip_to_string(SKIP_ACCOUNT));
+        if (reader_previous(&reader, /* since= */ 0) && *reader_text(&reader, JOURNAL_REFUSAL))
+            standing->refusal = xstrdup(reader_text(&reader, JOURNAL_REFUSAL));
+    }
+}
+
 int overview_take(Overview *overview, const Viewer *viewer, const char *job) {
     _cleanup_(map_done) Map by_name = {};
     _cleanup_(users_done) Users users = {};
@@ -144,6 +166,7 @@ int overview_take(Overview *overview, const Viewer *viewer, const char *job) {
     }
     find_pauses(overview, viewer->root, &by_name);
     closep(&visible->store_fd);
+    find_refusals(overview, viewer->root);
 
     overview->excepts.root = viewer->root;
     FOREACH_ARRAY(standing, overview->standings, overview->n_standings)

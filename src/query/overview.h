@@ -26,6 +26,7 @@ typedef struct Standing {
     bool paused, timer_stopped;
     bool start_pending; /* for @reboot: no runner has taken the request that `apply` left */
     bool user_unknown;  /* only looked up after a refusal */
+    char *refusal;      /* why the last run was refused, while the journal has it */
     const Except *except;
     const char *masked; /* the suffix of its masked unit */
 } Standing;

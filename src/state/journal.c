@@ -197,6 +197,8 @@ void journal_skipped(const Job *job, const Run *run, time_t last, Skip reason, c
             last > run->slot ? zone_format(job->zone, last + job->schedule.delay).text : "", why);
     }
     add(&entry, "CRONTIMER_REASON=%s", skip_to_string(reason));
+    if (reason == SKIP_ACCOUNT)
+        add(&entry, "CRONTIMER_REFUSAL=%s", why);
     send_entry(&entry, MESSAGE_SKIPPED, skip_priority(job, reason));
 }
 

@@ -25,7 +25,7 @@ typedef enum Result {
     RESULT_REPLACED,
     RESULT_STOPPED,
     RESULT_INTERRUPTED, /* the power or the runner went away */
-    RESULT_REFUSED,     /* the user is unknown, or PAM said no */
+    RESULT_REFUSED,     /* the user is unknown, or PAM or SELinux said no */
     RESULT_OOM,         /* the kernel killed it for want of memory */
 } Result;
 
