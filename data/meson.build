@@ -26,3 +26,5 @@ if dialect == 'debian'
     install_mode: 'rwxr-xr-x',
   )
 endif
+
+subdir('selinux')

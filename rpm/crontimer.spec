@@ -1,5 +1,23 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 
+# What rpmlint 2.4 says with its default settings, of packages built on Debian, and why that stays:
+#
+# zero-length                         An empty cron.deny lets everyone use crontab, as cronie's does.
+# non-standard-dir-perm, non-readable The spool and anacron's stamps are private, with the modes that cronie gives them.
+# postin-without-ghost-file-creation  A stamp is written by its job's first run.
+# unversioned-explicit-provides       dailyjobs has no version, and ours would mean nothing as one of cronie.
+# requires-on-release                 The programs share their state, so they must come from one build.
+# dangerous-command-in-*              The scriptlets remove only crontimer's own state.
+# no-documentation                    That of the module is in the package crontimer.
+# no-url-tag, invalid-url             The project has no public address.
+# invalid-license                     The name is SPDX's, which Fedora uses, and those settings list no licence.
+# no-group-tag, no-buildroot-tag, no-packager-tag, no-signature
+#                                     Fedora does without the first two, and its build system adds the others.
+# unstripped-binary-or-object, only-non-binary-in-usr-lib
+#                                     Debian's rpm splits off no debug package, and Debian 12 has the generator in /lib.
+# manpage-not-compressed, no-manual-page-for-binary
+#                                     The pages are there, but rpmlint looks for compressed ones, as Fedora's rpm makes.
+
 # Fedora defines all of these. They let the spec be built and checked elsewhere.
 %if %{undefined meson}
 %global meson meson setup --buildtype=plain --prefix=%{_prefix} --libexecdir=%{_libexecdir} build
@@ -39,6 +57,7 @@ BuildRequires:  pam-devel >= 1.4
 BuildRequires:  pkgconfig(jansson)
 BuildRequires:  pkgconfig(libcurl)
 BuildRequires:  pkgconfig(libmd)
+BuildRequires:  pkgconfig(libselinux)
 BuildRequires:  pkgconfig(libsystemd) >= 252
 BuildRequires:  pkgconfig(smartcols)
 BuildRequires:  pkgconfig(systemd)
@@ -69,6 +88,8 @@ Summary:        Replacement for cronie and anacron, built on systemd timers
 Requires:       %{name}%{?_isa} = %{version}-%{release}
 Requires(post): %{name}%{?_isa} = %{version}-%{release}
 Requires(preun): %{name}%{?_isa} = %{version}-%{release}
+Requires(post): (%{name}-selinux = %{version}-%{release} if selinux-policy-base)
+Requires:       (%{name}-selinux = %{version}-%{release} if selinux-policy-base)
 Requires:       crontabs
 Requires:       pam
 Requires:       systemd >= 252
@@ -90,11 +111,22 @@ This package replaces cronie, anacron and crontab(1), and runs the existing
 crontabs as soon as it is installed. It lists the jobs that will behave
 differently, and pauses those that cronie never ran.
 
+%package selinux
+Summary:        SELinux policy module for crontimer
+BuildArch:      noarch
+Requires:       policycoreutils
+Requires(post): policycoreutils
+Requires(post): selinux-policy-base
+
+%description selinux
+This package lets crontimer-cron give jobs the SELinux contexts that cronie
+would give them. Without it, no job runs on an enforcing host.
+
 %prep
 %autosetup
 
 %build
-%meson -Ddialect=cronie -Dtests=%{?with_check:true}%{!?with_check:false}
+%meson -Ddialect=cronie -Dselinux=enabled -Dtests=%{?with_check:true}%{!?with_check:false}
 %meson_build
 
 %install
@@ -124,6 +156,10 @@ if [ "$1" -eq 1 ]; then
 fi
 
 %posttrans cron
+# rpm may have labelled the files by the policy as it was before this transaction.
+if [ -x %{_libexecdir}/crontimer/crontimer-selinux ]; then
+    %{_libexecdir}/crontimer/crontimer-selinux relabel || :
+fi
 # Not sooner, since cronie's own scriptlet stops and disables crond.service, which by then means ours.
 if [ -e %{statedir}/switching ]; then
     systemctl --no-reload preset crontimer.service || :
@@ -167,6 +203,14 @@ if [ -d /run/systemd/system ]; then
     %{_bindir}/crontimer apply >/dev/null || :
 fi
 
+%post selinux
+%{_libexecdir}/crontimer/crontimer-selinux install || :
+
+%preun selinux
+if [ "$1" -eq 0 ]; then
+    %{_libexecdir}/crontimer/crontimer-selinux remove || :
+fi
+
 %files
 %license LICENSE
 %{_docdir}/crontimer/
@@ -179,6 +223,7 @@ fi
 %files cron
 %{_bindir}/crontab
 %{_libexecdir}/crontimer/
+%exclude %{_libexecdir}/crontimer/crontimer-selinux
 %{_datadir}/crontimer/
 %{_systemdgeneratordir}/crontimer-generator
 %{_unitdir}/cron*
@@ -204,6 +249,11 @@ fi
 %ghost %attr(0600,root,root) %{_localstatedir}/spool/anacron/cron.weekly
 %ghost %attr(0600,root,root) %{_localstatedir}/spool/anacron/cron.monthly
 %dir %{statedir}
+
+%files selinux
+%dir %{_libexecdir}/crontimer
+%{_libexecdir}/crontimer/crontimer-selinux
+%{_datadir}/selinux/packages/crontimer.cil
 
 %changelog
 * Fri Jan 01 2027 crontimer maintainers <maintainers@users.noreply.crontimer.example> - 0.2.0-1

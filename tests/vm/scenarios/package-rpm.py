@@ -89,6 +89,13 @@ def check_scripts(trial: Trial) -> None:
     trial.check_equal("the trigger's directory", watched, "/usr/share/zoneinfo")
 
 
+def check_module(trial: Trial) -> None:
+    condition = r"^\(crontimer-selinux = \S+ if selinux-policy-base\)$"
+    trial.check("a policy pulls in the module", bool(re.search(condition, query("crontimer-cron", "--requires"), re.M)))
+    trial.check("which is in its own package", "/crontimer.cil" in query("crontimer-selinux", "--list"))
+    trial.check("and not in the daemon's", "selinux" not in query("crontimer-cron", "--list"))
+
+
 def check_old_python(trial: Trial) -> None:
     for rhel, wanted in (("9", False), ("10", True)):
         spec = run("rpmspec", "--parse", f"--define=rhel {rhel}", CHECKOUT / "rpm/crontimer.spec")
@@ -100,6 +107,7 @@ def main(trial: Trial) -> None:
     check_tool(trial)
     check_daemon(trial)
     check_scripts(trial)
+    check_module(trial)
     check_old_python(trial)
     debian = run("dpkg-parsechangelog", "--file", CHECKOUT / "debian/changelog", "--show-field=Version").strip()
     trial.check_equal("both families have one version", query("crontimer", "--queryformat", "%{VERSION}"), debian)
