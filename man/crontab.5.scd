@@ -126,7 +126,8 @@ Output goes to the journal, and is mailed. With *-n* before the command, it is
 mailed only if the job fails.
 
 A command that stops at its own leading test, as *[ -x prog ] && prog* may, has
-had nothing to do and has not failed.
+had nothing to do. Its result is *idle*, which is neither a failure nor a
+success.
 
 A comment *# name:* _NAME_ or *#Ansible:* _NAME_ above a job gives it that name.
 
@@ -215,6 +216,10 @@ A _SPAN_ is a number of seconds, or is written as in *90s*, *15m*, *1h30m*,
 *CRON_SUCCESS*
 	Further exit codes that count as success, as in *1,24*.
 
+*CRON_LOCK*=_NAME_[*:*_N_]
+	Of one user's jobs with this name, at most _N_ run at once; by default, one.
+	The others wait in order. The name starts with a letter.
+
 *CRON_DEADLINE*=_SPAN_
 	How late a slot may still start.
 
@@ -227,7 +232,8 @@ A _SPAN_ is a number of seconds, or is written as in *90s*, *15m*, *1h30m*,
 
 *PERSISTENT*
 	With *yes*, one run makes up for the slots that were missed while the machine
-	was down. With *auto*, only for schedules that start with *@*.
+	was down. With *auto*, only for schedules that start with *@*. With *all*, each
+	missed slot gets its own run, oldest first, up to the last 1000.
 
 *CRON_EXCEPT*=_FILE_
 	Skips the slots on the dates in that file, in the job's zone. It has one on a
@@ -277,8 +283,8 @@ A _SPAN_ is a number of seconds, or is written as in *90s*, *15m*, *1h30m*,
 *SENDMAIL*
 	The path of a mailer to use in place of _/usr/sbin/sendmail_.
 
-A value that *BATCH*, *DELAY*, *PERSISTENT* or *RANDOM_DELAY* does not take is no
-error, since a crontab may use such a name for its own ends.
+A value that *BATCH*, *CRON_LOCK*, *DELAY*, *PERSISTENT* or *RANDOM_DELAY* does
+not take is no error, since a crontab may use such a name for its own ends.
 
 ## Given to each job
 

@@ -150,9 +150,16 @@ double. Exits with 1 if there are any. It asks *systemd-analyze*(1) what each
 
 # LOOKING BACK
 
-## list
+## list [JOB]
 
 Shows each job with its user, line, schedule, next start and last result.
+
+Here and for *status*, *pause* and *resume*, _JOB_ may be a pattern such as
+*'web-\*'*. It is matched against each job's name, with or without *cron-*, and
+against the word in its *# name:* comment.
+
+*-u*, *--user* _USER_
+	Only the jobs that run as this user.
 
 ## history [JOB]
 
@@ -177,6 +184,9 @@ Names missed, late, failed, stuck, overlapping, doubled, interrupted and vanishe
 jobs, lines that did not load, and timers that are stopped or masked, each with
 what to do next.
 
+*-u*, *--user* _USER_
+	Only the jobs that run as this user.
+
 *--prometheus*
 	Print metrics for node_exporter's textfile collector, and exit with 0 even if
 	there is a problem. *crontimer-metrics.timer*, if enabled, writes them.
@@ -195,17 +205,61 @@ mailed. Interrupting it stops the run.
 *--slot* _TIME_
 	Repeat this past slot, with its run id and window.
 
+## shell JOB [-- COMMAND...]
+
+Opens the job's shell with the job's user, variables, directory, limits and
+sandbox. With one word after *--*, that shell runs it as it would a line of the
+crontab; several words are a program and its arguments. It exits with the
+shell's status, and needs the same rights as *run*. It is no run of the job: it
+waits for none, is in no history, and starts no *OnSuccess=*.
+
+## backfill JOB
+
+Runs the slots of a past range that were missed or failed, oldest first, each
+with its own run id and window. It shows its progress, and exits with 0 if all
+of them succeed. The work goes on if the terminal is closed. Ctrl-C lets no
+further slot start. Nothing is mailed, and there is no check-in.
+
+*--from* _TIME_, *--to* _TIME_
+	The range, with both ends. By default it ends now.
+
+*-a*, *--all*
+	Also run the slots that succeeded.
+
+*-j*, *--jobs* _N_
+	Run up to _N_ slots at a time, if the job's runs may overlap. The limit is 64,
+	or 8 for users other than root.
+
+*-n*, *--dry-run*
+	Only list the slots.
+
+*--cancel*
+	Let no further slot of the job's backfill start.
+
 ## pause (JOB... | --all)
 
-Skips the job's slots, across edits and reboots, until it is resumed. A run that
-has started goes on.
+Skips the job's slots, across edits and reboots, until the pause ends or the job
+is resumed. A run that has started goes on.
 
 *-a*, *--all*
 	Pause the whole host; or, for a user other than root, their crontab.
 
+*-u*, *--user* _USER_
+	Pause the jobs that run as this user, or those of them that are named.
+
+*--for* _SPAN_, *--until* _TIME_
+	End the pause by itself. This shortens a job's earlier pause only if the job
+	is named by itself.
+
+*--reason* _TEXT_
+	Have *status* show why. The job's user can read it.
+
 ## resume (JOB... | --all)
 
 Lets the job start again from its next slot.
+
+*-u*, *--user* _USER_
+	Resume the jobs that run as this user, or those of them that are named.
 
 *-a*, *--all*
 	Undo *pause --all*.

@@ -37,7 +37,9 @@ drop-ins do not, so give a name to a job that has one.
 	Its starts, ends and skips, and its output.
 
 *systemctl start* _JOB_
-	Runs it now. The run is recorded as manual, and uses up no slot.
+	Runs it now. The run is recorded as manual, and uses up no slot. If another
+	unit's *OnSuccess=* or *OnFailure=* names the job, the run is recorded as
+	chained, and does not start while the job is paused.
 
 *systemctl stop* _JOB_
 	Ends its runs with all their processes, but not what earlier runs left in the
@@ -55,9 +57,12 @@ drop-ins do not, so give a name to a job that has one.
 
 A timer cannot start a service that is active. So a run that is still going at
 its next slot moves to a scope named after the job, as do the processes that a
-run leaves in the background. The scope gets the service's limits on memory,
-tasks and CPU; other cgroup settings hold there only if *system-cron.slice* has
-them.
+run leaves in the background.
+
+A job with settings, from a drop-in or its crontab, never leaves its service, so
+they hold for all its processes to the end. Its timer starts
+*crontimer@*_JOB_*.service*, which starts the job's service for each real run. If
+that is still in use, the run gets a copy of it, _JOB_*:*_N_*.service*.
 
 # UNITS
 
@@ -72,6 +77,10 @@ them.
 
 *system-cron.slice*
 	Holds all jobs. Limits on it hold for them together.
+
+*system-cron-*_USER_*.slice*
+	Holds one user's jobs, inside that. *systemd-escape*(1) gives the form of a
+	name with a dash.
 
 *crontimer-watch.path*, *crontimer-reloaded.path*, *crontimer-refresh.timer*
 	Notice new scripts and settings, reloads, steps of the clock, a new time zone and new tzdata.

@@ -1,6 +1,7 @@
 shared_sources += files(
   'alloc.c',
   'buffer.c',
+  'byte-lock.c',
   'capture.c',
   'clock.c',
   'dialect.c',

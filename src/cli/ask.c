@@ -72,3 +72,10 @@ int query_take_time(const char *flag, const char *text, QueryFlag given, Query *
     *ret = t;
     return status;
 }
+
+int query_take_text(const char *flag, const char *text, char *field, size_t size) {
+    if (text && (!*text || strlen(text) >= size))
+        return usage_error("%s takes 1 to %zu bytes.", flag, size - 1);
+    (void)stpcpy(field, text ?: "");
+    return EXIT_SUCCESS;
+}

@@ -20,7 +20,9 @@ static const struct {
     {"Look ahead",
      {&next_command, &explain_command, &check_command, &simulate_command, &export_command, &audit_command}},
     {"Look back", {&list_command, &history_command, &status_command}},
-    {"Act now", {&run_command, &pause_command, &resume_command, &notify_command, &apply_command}},
+    {"Act now",
+     {&run_command, &shell_command, &backfill_command, &pause_command, &resume_command, &notify_command,
+      &apply_command}},
     {"Switch over", {&migrate_command}},
 };
 

@@ -98,7 +98,7 @@ char *command_for_shell(const char *command, const char *shell) {
 
     if (guard == 0)
         return xstrdup(command);
-    /* The exit status cannot tell a false test from a failed command, so the test gets its own way out. Status 2 is a
-     * malformed test, and stays a failure. */
-    return xasprintf("%.*s|| exit $(($? == 2 ? 2 : 0));%s", (int)guard, command, command + guard + strlen("&&"));
+    /* Status 2 is a malformed test, and stays a failure. */
+    return xasprintf("%.*s|| { [ $? = 2 ] && exit 2; kill -%i $$; exit 0; };%s", (int)guard, command,
+                     COMMAND_IDLE_SIGNAL, command + guard + strlen("&&"));
 }

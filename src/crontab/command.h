@@ -13,6 +13,10 @@ const char *command_split(const char *written, Dialect dialect, char *out);
 /* For "TEST && REST", where a false TEST decides the exit status: the offset of that "&&". Otherwise 0. */
 size_t command_guard_length(const char *command);
 
-/* The command, changed so that stopping at its leading test is success. Nothing runs twice, and nothing else
- * changes. A command without such a test, or for a shell with another grammar, is copied as it is. */
+/* An exit status cannot tell a false test from a failed command. So the shell ends itself by this signal, which is a
+ * real-time one on every architecture. */
+#define COMMAND_IDLE_SIGNAL 63
+
+/* The command, changed so that stopping at its leading test ends the shell in that way. Nothing runs twice, and nothing
+ * else changes. A command without such a test, or for a shell with another grammar, is copied as it is. */
 char *command_for_shell(const char *command, const char *shell);

@@ -8,6 +8,8 @@
 #include "crontab/options.h"
 #include "crontab/targets.h"
 
+#define LOCK_NAME_MAX 64
+#define LOCK_ROOM_MAX 1000
 #define RETRIES_MAX 100
 #define DELAY_MINUTES_MAX 1440
 
@@ -122,7 +124,31 @@ static int parse_except(const char *value, JobOptions *options) {
 
 static int parse_persistent(const char *value, JobOptions *options) {
     options->persistent_nicknames = strcasecmp(value, "auto") == 0;
-    return parse_switch(options->persistent_nicknames ? "" : value, &options->persistent);
+    options->persistent_all = strcasecmp(value, "all") == 0;
+    return parse_switch(options->persistent_nicknames ? ""
+                        : options->persistent_all     ? "yes"
+                                                      : value,
+                        &options->persistent);
+}
+
+static int parse_lock(const char *value, JobOptions *options) {
+    size_t length = strspn(value, ALPHANUMERICAL "_.-");
+    uint64_t room = 1;
+
+    options->lock = NULL;
+    options->lock_length = options->lock_room = 0;
+    if (!*value)
+        return 0;
+    /* A crontab's own CRON_LOCK is a path or a switch. */
+    if (!strchr(LETTERS, *value) || length > LOCK_NAME_MAX || parse_boolean(value) >= 0 ||
+        (value[length] && (value[length] != ':' || parse_unsigned(value + length + 1, LOCK_ROOM_MAX, &room) < 0)) ||
+        room == 0)
+        return -EINVAL;
+
+    options->lock = value;
+    options->lock_length = (unsigned)length;
+    options->lock_room = (unsigned)room;
+    return 0;
 }
 
 static int parse_batch(const char *value, JobOptions *options) {
@@ -200,11 +226,13 @@ static const Option all_options[] = {
     {"CRON_NOTIFY", parse_targets, .fix = TARGETS_FIX, .common_word = true},
     {"CRON_NOTIFY_OUTPUT", parse_targets_get_output, .fix = "Use yes or no.", .common_word = true},
     {"CRON_EXCEPT", parse_except, .fix = "Give a path that starts with / or ~/.", .common_word = true},
+    {"CRON_LOCK", parse_lock, .fix = "Give a name such as backup, or a name and a number of runs such as imports:4.",
+     .common_word = true},
     {"CRON_GRACE", parse_grace, .fix = SPAN_FIX},
     {"CRON_MAIL_SUCCESS", parse_mail_success, .fix = "Use never, always, nonempty or inherit."},
     {"CRON_MAIL_FORMAT", parse_mail_format, .fix = "Use normal, nometadata or inherit."},
     {"RANDOM_DELAY", parse_random_delay, .fix = MINUTES_FIX, .common_word = true},
-    {"PERSISTENT", parse_persistent, .fix = "Use yes or no.", .common_word = true},
+    {"PERSISTENT", parse_persistent, .fix = "Use yes, all or no.", .common_word = true},
     {"BATCH", parse_batch, .fix = "Use yes or no.", .common_word = true},
     {"DELAY", parse_boot_delay, .fix = MINUTES_FIX, .common_word = true},
     {"START_HOURS_RANGE", parse_hours_range, .fix = "Give the first hour and the end, as in 3-22."},

@@ -27,7 +27,9 @@ typedef struct JobOptions {
     uint64_t success[4]; /* exit codes, one bit each */
     time_t deadline, timeout, grace, retry_delay;
     unsigned retries;
-    bool persistent, persistent_nicknames, batch;
+    bool persistent, persistent_nicknames, persistent_all, batch;
+    const char *lock; /* points at its name in the variable; NULL for none */
+    unsigned lock_length, lock_room;
     unsigned random_delay, boot_delay; /* minutes */
     unsigned first_hour, end_hour;     /* no range while end_hour is 0 */
     bool has_preferred_hour;

@@ -81,7 +81,7 @@ static pid_t spawn_shell(Keeper *keeper, unsigned child, const int *fds, const c
     take_context(env_get(options, LAUNCH_OPTION_SELINUX_CONTEXT), fds[1]);
     merge_variables(&launch);
     launch_execute(&launch, (int[]){fds[0], env_get(options, LAUNCH_OPTION_OWN_OUTPUT) ? STDOUT_FILENO : fds[1],
-                                    env_get(options, LAUNCH_OPTION_OWN_ERRORS) ? STDERR_FILENO : fds[1]});
+                                    env_get(options, LAUNCH_OPTION_OWN_ERRORS) ? STDERR_FILENO : fds[2]});
 }
 
 int main(int argc, char **argv) {

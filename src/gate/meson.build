@@ -1,4 +1,5 @@
 shared_sources += files(
+  'backlog.c',
   'clock-step.c',
   'gate.c',
 )

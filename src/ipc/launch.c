@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -50,5 +51,8 @@ void launch_execute(const Launch *launch, const int *fds) {
             _exit(EXIT_FAILURE);
         }
     }
+    for (int i = 0; i < 3 && env_get(launch->parts[LAUNCH_OPTIONS], LAUNCH_OPTION_TERMINAL); i++)
+        if (isatty(fds[i]))
+            (void)ioctl(fds[i], TIOCSCTTY, 0);
     process_execute((const char *const *)launch->parts[LAUNCH_ARGUMENTS], launch->parts[LAUNCH_VARIABLES], fds, 3);
 }

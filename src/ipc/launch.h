@@ -24,6 +24,7 @@ typedef enum LaunchPart {
 #define LAUNCH_OPTION_LOGIN_UID "loginuid"
 #define LAUNCH_OPTION_NO_NEW_PRIVILEGES "nonewprivs"
 #define LAUNCH_OPTION_SELINUX_CONTEXT "context"
+#define LAUNCH_OPTION_TERMINAL "terminal"
 #define LAUNCH_OPTION_OWN_OUTPUT "output"
 #define LAUNCH_OPTION_OWN_ERRORS "errors"
 #define LAUNCH_OPTION_SIGNALLED_ALONE "alone"

@@ -21,6 +21,7 @@ bool request_take_kick(const char *name, time_t *ret_since);
 typedef struct RunRequest {
     Trigger trigger; /* TRIGGER_MANUAL or TRIGGER_REPEAT */
     time_t slot;
+    bool is_visit; /* for `crontimer shell` */
 } RunRequest;
 
 /* The runner answers with frames of these types. It never waits for the client. Closing the socket stops the run. */
@@ -29,6 +30,11 @@ typedef enum ReplyType {
     REPLY_NOTE = 'n',   /* with a sentence */
     REPLY_END = 'e',    /* with the exit status, in one byte; output may still follow */
 } ReplyType;
+
+/* What the client of a visit sends next: its standard input, output and error, and then TERM and the words of the
+ * command, each ended by NUL. */
+#define REQUEST_VISIT 'v'
+#define VISIT_SIZE_MAX (1U << 20)
 
 #define REPLY_SIZE_MAX 32768
 

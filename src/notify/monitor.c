@@ -134,6 +134,9 @@ static void add_schedule(const Monitor *monitor, CURLU *url) {
 }
 
 void monitor_tell(const Monitor *monitor, const Run *run) {
+    if (run->result == RESULT_IDLE)
+        return; /* it has neither failed, nor done its work */
+
     bool started = run->result == RESULT_NONE, failed = !started && run->result != RESULT_SUCCESS;
     const char *suffix = started ? "/start" : failed ? "/fail" : monitor->cronradar ? "/complete" : "";
     _cleanup_(curl_url_cleanupp) CURLU *url = must_allocate(curl_url_dup(monitor->url));

@@ -5,7 +5,7 @@
 static int answer_list(const Viewer *viewer, const Query *query, Answer *answer) {
     _cleanup_(overview_done) Overview overview = OVERVIEW_EMPTY;
 
-    int status = overview_take(&overview, viewer, query->job);
+    int status = overview_take(&overview, viewer, query->job, query->user);
     if (status == EXIT_SUCCESS)
         answer->data = overview_to_json(&overview, viewer);
     return status;
@@ -14,7 +14,7 @@ static int answer_list(const Viewer *viewer, const Query *query, Answer *answer)
 static int answer_status(const Viewer *viewer, const Query *query, Answer *answer) {
     _cleanup_(overview_done) Overview overview = OVERVIEW_EMPTY;
 
-    int status = overview_take(&overview, viewer, query->job);
+    int status = overview_take(&overview, viewer, query->job, query->user);
     if (status != EXIT_SUCCESS)
         return status;
 
@@ -32,9 +32,9 @@ static int answer_status(const Viewer *viewer, const Query *query, Answer *answe
 
 int answer_query(const Viewer *viewer, const Query *query, Answer *answer) {
     static Answerer *const answerers[N_VERBS] = {
-        [VERB_RUN] = answer_run,       [VERB_PAUSE] = answer_pause,   [VERB_RESUME] = answer_resume,
-        [VERB_LIST] = answer_list,     [VERB_STATUS] = answer_status, [VERB_HISTORY] = answer_history,
-        [VERB_NOTIFY] = answer_notify,
+        [VERB_RUN] = answer_run,         [VERB_BACKFILL] = answer_backfill, [VERB_PAUSE] = answer_pause,
+        [VERB_RESUME] = answer_resume,   [VERB_LIST] = answer_list,         [VERB_STATUS] = answer_status,
+        [VERB_HISTORY] = answer_history, [VERB_NOTIFY] = answer_notify,
     };
 
     return answerers[query->verb](viewer, query, answer);

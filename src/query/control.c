@@ -6,10 +6,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/exit-status.h"
 #include "base/fs.h"
+#include "base/text.h"
 #include "ipc/request.h"
-#include "query/query.h"
+#include "query/control.h"
+#include "query/find-job.h"
+#include "query/overview.h"
 #include "state/hold.h"
 #include "state/journal.h"
 #include "state/ledger-file.h"
@@ -20,23 +24,47 @@
 /* Each run has a supervisor that is root's, and so outside the user's limits. */
 #define USER_RUNS_MAX 8
 
-static int pause_job(const Viewer *viewer, const Job *job) {
-    Pauser before = pause_set_by(job->name);
+/* `named` tells a job that was asked for by itself from one of many. */
+typedef int JobChange(const Viewer *viewer, const Query *query, const Job *job, bool named);
 
-    if (before == PAUSER_ROOT || (before == PAUSER_USER && viewer->name)) {
-        log_info("%s is paused already.", job->name);
-        return EXIT_SUCCESS;
-    }
-    if (pause_set(job->name) < 0 || pause_sign(job->name, viewer->uid) < 0)
+static Pause pause_of_query(const Query *query) {
+    Pause pause = {.until = query->flags & QUERY_UNTIL ? query->until : 0};
+
+    (void)stpcpy(pause.reason, query->reason);
+    return pause;
+}
+
+static int put_pause(const Viewer *viewer, const Pause *pause, const Job *job) {
+    _cleanup_free_ char *words = pause_in_words(pause, zone_of_host(NULL));
+
+    if (pause_put(job ? job->name : PAUSE_ALL, pause, viewer->uid) < 0)
         return EXIT_FAILURE;
-
     journal_paused(job, /* paused= */ true, viewer->name ?: "root");
-    log_info("Paused %s.", job->name);
+    if (job)
+        log_info("Paused %s%s.", job->name, words);
+    else
+        log_info("Paused all jobs%s. That includes those added later. Runs that are under way go on.", words);
     return EXIT_SUCCESS;
 }
 
-static int resume_job(const Viewer *viewer, const Job *job) {
-    Pauser before = pause_set_by(job->name);
+static int pause_job(const Viewer *viewer, const Query *query, const Job *job, bool named) {
+    Pause before = pause_get(NULL, job->name), pause = pause_of_query(query);
+    Pauser by = viewer->name ? PAUSER_USER : PAUSER_ROOT;
+    bool shortens = pause.until != 0 && (before.until == 0 || pause.until < before.until);
+    bool is_news =
+        by > before.by || pause.until != before.until || (*pause.reason && !streq(pause.reason, before.reason));
+
+    /* The end of a pause of many jobs must not wake one that was paused for a reason of its own. */
+    if (before.by == PAUSER_NONE || (by >= before.by && is_news && (named || !shortens)))
+        return put_pause(viewer, &pause, job);
+
+    _cleanup_free_ char *words = pause_in_words(&before, zone_of_host(NULL));
+    log_info("%s is paused already%s.", job->name, words);
+    return EXIT_SUCCESS;
+}
+
+static int resume_job(const Viewer *viewer, const Query *query, const Job *job, bool named) {
+    Pauser before = pause_get(NULL, job->name).by;
 
     if (before == PAUSER_ROOT && viewer->name)
         return command_error("root paused %s, so only root can resume it.", job->name);
@@ -52,11 +80,15 @@ static int resume_job(const Viewer *viewer, const Job *job) {
     return EXIT_SUCCESS;
 }
 
-static int change_jobs(const Viewer *viewer, const Query *query, int (*change)(const Viewer *, const Job *)) {
+static int change_jobs(const Viewer *viewer, const Query *query, JobChange *change) {
     _cleanup_(visible_jobs_done) VisibleJobs visible = VISIBLE_JOBS_EMPTY;
+    JobChoice choice = {};
     const Job *job;
 
     int status = visible_jobs_load(&visible, viewer, JOBS_TO_CONTROL, query->job);
+    if (status == EXIT_SUCCESS)
+        status = choose_jobs(visible.jobs, visible.n_jobs, query->job, query->user, &choice);
+    _cleanup_free_ const Job **chosen = choice.jobs;
     if (status != EXIT_SUCCESS)
         return status;
 
@@ -65,36 +97,38 @@ static int change_jobs(const Viewer *viewer, const Query *query, int (*change)(c
     if (lock < 0 || TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) < 0)
         return command_errno(errno, "Cannot lock %s", PAUSE_LOCK);
 
-    if (!(query->flags & QUERY_ALL)) {
-        status = visible_jobs_find_own(&visible, viewer, query->job, &job);
-        return status == EXIT_SUCCESS ? change(viewer, job) : status;
+    if (choice.named) {
+        status = visible_jobs_find_own(&visible, viewer, chosen[0]->name, &job);
+        return status == EXIT_SUCCESS ? change(viewer, query, job, /* named= */ true) : status;
     }
 
     size_t n = 0;
-    FOREACH_ARRAY(each, visible.jobs, visible.n_jobs)
+    FOREACH_ARRAY(each, chosen, choice.n)
         if (viewer_owns(viewer, &(*each)->source)) {
-            status = change(viewer, *each) ?: status;
+            status = change(viewer, query, *each, /* named= */ false) ?: status;
             n++;
         }
     if (n == 0)
-        log_info("Your crontab has no jobs.");
+        log_info(*query->job ? "Your crontab has no such jobs." : "Your crontab has no jobs.");
     return status;
 }
 
 static bool is_for_host(const Viewer *viewer, const Query *query) {
-    return (query->flags & QUERY_ALL) && viewer->uid == 0 && !viewer->name;
+    return (query->flags & QUERY_ALL) && !*query->user && viewer->uid == 0 && !viewer->name;
 }
 
 int answer_pause(const Viewer *viewer, const Query *query, Answer *answer) {
-    (void)answer;
+    Pause pause = pause_of_query(query);
+
+    if ((query->flags & QUERY_UNTIL) && pause.until <= time_now())
+        return usage_error("The pause would end on %s, which has passed.",
+                           zone_format(zone_of_host(NULL), pause.until).text);
     if (!is_for_host(viewer, query))
         return change_jobs(viewer, query, pause_job);
 
-    if (pause_set(PAUSE_ALL) < 0)
-        return EXIT_FAILURE;
-    journal_paused(/* job= */ NULL, /* paused= */ true, "root");
-    log_info("Paused all jobs, also those added later. Runs that are under way go on.");
-    return EXIT_SUCCESS;
+    int status = put_pause(viewer, &pause, /* job= */ NULL);
+    pause_show_on_cron();
+    return status;
 }
 
 /* The end of an incident must not wake a job that was paused for a reason of its own. */
@@ -109,6 +143,7 @@ static int resume_host(const Viewer *viewer) {
         journal_paused(/* job= */ NULL, /* paused= */ false, "root");
         log_info("Ended the pause of all jobs.");
     }
+    pause_show_on_cron();
 
     (void)visible_jobs_load(&visible, viewer, JOBS_TO_READ, /* wanted= */ NULL);
     FOREACH_ARRAY(job, visible.jobs, visible.n_jobs)
@@ -145,13 +180,13 @@ static int find_past_slot(const Job *job, time_t t, const Host *host, time_t *re
                        job->name, zone_format(host->zone, before - delay).text);
 }
 
-static int check_user_may_run(const Job *job) {
+int check_user_may_run(const Job *job) {
     _cleanup_(ledger_done) Ledger ledger = {};
     unsigned going = 0;
 
     if (hold_on_job(job->name) == SKIP_STOPPED)
         return command_error("Cron is stopped, so only root can run %s.", job->name);
-    if (pause_is_set(PAUSE_ALL) || pause_set_by(job->name) == PAUSER_ROOT)
+    if (pause_is_set(PAUSE_ALL) || pause_get(NULL, job->name).by == PAUSER_ROOT)
         return command_error("root paused %s, so only root can run it.", job->name);
 
     (void)ledger_peek(NULL, job->name, &ledger);
@@ -163,7 +198,8 @@ static int check_user_may_run(const Job *job) {
 int answer_run(const Viewer *viewer, const Query *query, Answer *answer) {
     _cleanup_(visible_jobs_done) VisibleJobs visible = VISIBLE_JOBS_EMPTY;
     _cleanup_(manager_freep) Manager *manager = NULL;
-    RunRequest request = {.trigger = query->flags & QUERY_SLOT ? TRIGGER_REPEAT : TRIGGER_MANUAL};
+    RunRequest request = {.trigger = query->flags & QUERY_SLOT ? TRIGGER_REPEAT : TRIGGER_MANUAL,
+                          .is_visit = query->flags & QUERY_SHELL};
     const Job *job;
 
     int status = visible_jobs_load(&visible, viewer, JOBS_TO_CONTROL, query->job);
@@ -177,6 +213,8 @@ int answer_run(const Viewer *viewer, const Query *query, Answer *answer) {
     closep(&visible.store_fd); /* the wait for the runner must not hold up `apply` */
     if ((viewer->name && check_user_may_run(job) != EXIT_SUCCESS) || manager_connect(&manager) < 0)
         return EXIT_FAILURE;
+    if (request.is_visit)
+        journal_visit(job, viewer->name ?: "root");
     answer->fd = request_run(manager, job->name, request);
     return answer->fd < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

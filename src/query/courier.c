@@ -76,7 +76,7 @@ static bool is_program(const Route *route) {
 static const char *obstacle_to_program(const Job *job) {
     if (job->source.format != FORMAT_USER || streq(job->user, "root"))
         return NULL;
-    if (pause_is_set(PAUSE_ALL) || pause_set_by(job->name) == PAUSER_ROOT)
+    if (pause_is_set(PAUSE_ALL) || pause_get(NULL, job->name).by == PAUSER_ROOT)
         return "root has paused the job, so no program is run for it";
 
     _cleanup_(unit_drop_ins_done) UnitDropIns drop_ins = drop_ins_find(/* index= */ NULL, job->name, "service");

@@ -60,8 +60,11 @@ static void check_service(const Checkup *c) {
 
     if (overview->visible.scheduled && !c->viewer->root && !overview->cron_masked && !overview->cron_stopped)
         diagnose_next_boot(c->diagnosis);
+
+    _cleanup_free_ char *words = pause_in_words(&overview->pause_of_all, overview->zone);
     if (overview->all_paused)
-        diagnosis_add(c->diagnosis, KIND_PAUSED, host, "To undo that: crontimer resume --all", "All jobs are paused.");
+        diagnosis_add(c->diagnosis, KIND_PAUSED, host, "To undo that: crontimer resume --all", "All jobs are paused%s.",
+                      words);
 }
 
 static void check_lines(const Checkup *c, const Crontab *crontab) {
@@ -197,11 +200,11 @@ void diagnose_host(Diagnosis *diagnosis, const Overview *overview, const Viewer 
 
     check_service(&c);
     check_drop_ins(&c);
-    if (!c.only)
+    if (!overview->some_jobs)
         check_crontabs(&c);
     if ((!overview->visible.scheduled && !viewer->root) || reader_open(&reader, viewer->root, REACH_RECENT) < 0)
         return;
     check_run_ids(&c, &reader);
-    if (!c.only)
+    if (!overview->some_jobs)
         check_removals(&c, &reader);
 }

@@ -127,9 +127,11 @@ static bool check_units(const Case *c) {
     } else if (standing->timer_stopped)
         report(c, KIND_STOPPED, "To start it: systemctl start JOB.timer",
                "Its timer is stopped, so it will not start.");
-    else if (standing->paused)
-        report(c, KIND_PAUSED, "To undo that: crontimer resume JOB", "It is paused.");
-    else
+    else if (standing->paused) {
+        _cleanup_free_ char *words = pause_in_words(&standing->pause, c->overview->zone);
+
+        report(c, KIND_PAUSED, "To undo that: crontimer resume JOB", "It is paused%s.", words);
+    } else
         return !c->overview->cron_stopped && !c->overview->cron_masked && !c->overview->all_paused;
     return false;
 }
@@ -198,7 +200,7 @@ static void check_start(const Case *c, bool held_up) {
     if (run->round > 0 && c->job->schedule.class == SCHEDULE_FIXED)
         report(c, KIND_DOUBLED, "Check the clock with timedatectl, and what the two runs did: crontimer history JOB",
                "It ran again for %s, since the clock was set back.", due.text);
-    if (!held_up && run->lateness > c->grace * USEC_PER_SEC)
+    if (!held_up && !c->job->options.lock && run->lateness > c->grace * USEC_PER_SEC)
         report(c, KIND_LATE, "CRON_GRACE sets how late is too late. To see what held it up: journalctl -u JOB.service",
                "The run for %s started %s late.", due.text, format_duration(run->lateness).text);
 }
@@ -216,6 +218,11 @@ static const char *advice_on_failure(const Run *run) {
 
 static void check_end(const Case *c) {
     const Run *run = standing_last_run(c->standing);
+
+    if (run && run->result == RESULT_IDLE && c->ledger->last_success != 0)
+        report(c, KIND_IDLE, "If it should be working, see what the test before its && is for: crontimer explain JOB",
+               "The run of %s stopped at its leading test. It last did its work for %s.", local_start(c, run).text,
+               local(c, c->ledger->last_success + c->job->schedule.delay).text);
 
     /* A daemon that is up again would otherwise be blamed for as long as it runs. */
     if (!run || !result_is_failure(run->result) || (c->job->schedule.class == SCHEDULE_BOOT && c->oldest))
@@ -261,7 +268,9 @@ void diagnose_job(Diagnosis *diagnosis, const Overview *overview, const Standing
         .grace = standing->job->options.grace ?: DEFAULT_GRACE,
         .jump = clock_jump(overview, standing),
         .newest = is_for_newest_slot(ledger, &ledger->last) ? &ledger->last : NULL,
-        .skip = ledger->skipped.last == ledger->watermark ? ledger->skipped.reason : SKIP_NONE,
+        .skip = ledger->skipped.last == ledger->watermark && !ledger_slot_succeeded(ledger, ledger->watermark)
+                    ? ledger->skipped.reason
+                    : SKIP_NONE,
     };
 
     FOREACH_ARRAY(run, ledger->open, ledger->n_open) {

@@ -12,8 +12,9 @@ const char *kind_to_string(Kind kind) {
         [KIND_MASKED] = "masked",           [KIND_DAMAGED] = "damaged",
         [KIND_DOWNTIME] = "downtime",       [KIND_SKIPPED] = "skipped",
         [KIND_PAUSED] = "paused",           [KIND_REMOVED] = "removed",
-        [KIND_IGNORED] = "ignored",         [KIND_DROP_IN] = "drop-in",
-        [KIND_UNDELIVERED] = "undelivered", [KIND_EXCEPT_FILE] = "except-file",
+        [KIND_IGNORED] = "ignored",         [KIND_IDLE] = "idle",
+        [KIND_DROP_IN] = "drop-in",         [KIND_UNDELIVERED] = "undelivered",
+        [KIND_EXCEPT_FILE] = "except-file",
     };
 
     return names[kind];

@@ -27,6 +27,7 @@ typedef enum Kind {
     KIND_PAUSED,
     KIND_REMOVED,
     KIND_IGNORED,
+    KIND_IDLE,
     N_KINDS,
 } Kind;
 

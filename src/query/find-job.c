@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "query/find-job.h"
+#include <fnmatch.h>
+
 #include "base/alloc.h"
 #include "base/exit-status.h"
 #include "base/text.h"
+#include "crontab/names.h"
+#include "query/find-job.h"
 
 #define CANDIDATES_SHOWN 10
 
@@ -63,4 +66,38 @@ int find_job(Job *const *jobs, size_t n_jobs, const char *text, const Job **ret)
         return EXIT_USAGE;
     }
     return usage_error("No job fits \"%s\". See crontimer list.", text);
+}
+
+bool is_job_pattern(const char *text) {
+    return strpbrk(text, "*?[");
+}
+
+static bool fits_pattern(const Job *job, const char *pattern) {
+    return fnmatch(pattern, job->name, 0) == 0 || fnmatch(pattern, job->name + strlen(JOB_NAME_PREFIX), 0) == 0 ||
+           (job->label && fnmatch(pattern, job->label, 0) == 0);
+}
+
+int choose_jobs(Job *const *jobs, size_t n_jobs, const char *text, const char *user, JobChoice *ret) {
+    _cleanup_free_ Job **users = NULL;
+    size_t n_users = 0;
+    const Job *only;
+
+    *ret = (JobChoice){};
+    FOREACH_ARRAY(job, jobs, n_jobs)
+        if (!*user || streq((*job)->user, user))
+            ARRAY_APPEND(users, n_users, *job);
+    if (*user && n_users == 0)
+        return usage_error("No job runs as %s. See crontimer list.", user);
+
+    FOREACH_ARRAY(job, users, n_users)
+        if (!*text || (is_job_pattern(text) && fits_pattern(*job, text)))
+            ARRAY_APPEND(ret->jobs, ret->n, *job);
+    if (!*text || ret->n > 0)
+        return EXIT_SUCCESS;
+
+    int status = find_job(users, n_users, text, &only);
+    if (status == EXIT_SUCCESS)
+        ARRAY_APPEND(ret->jobs, ret->n, only);
+    ret->named = true;
+    return status;
 }

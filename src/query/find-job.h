@@ -8,3 +8,15 @@
 int find_job(Job *const *jobs, size_t n_jobs, const char *text, const Job **ret);
 /* How much of the start of `text` stands in the name, file, label or command of every job that it fits. */
 size_t find_job_stem(const char *text);
+
+bool is_job_pattern(const char *text);
+
+typedef struct JobChoice {
+    const Job **jobs;
+    size_t n;
+    bool named; /* it is the one job that the text stands for */
+} JobChoice;
+
+/* The jobs of `user` that a pattern fits by their name or their label; or as find_job(). Either text may be empty, for
+ * all. The caller frees `jobs`. */
+int choose_jobs(Job *const *jobs, size_t n_jobs, const char *text, const char *user, JobChoice *ret);

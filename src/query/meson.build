@@ -1,5 +1,6 @@
 shared_sources += files(
   'answer.c',
+  'backfill.c',
   'control.c',
   'courier.c',
   'crontabs.c',

@@ -49,10 +49,13 @@ static void find_pauses(Overview *overview, const char *root, const Map *by_name
     STRV_FOREACH(name, names) {
         Standing *standing = map_get(by_name, *name);
 
-        overview->all_paused |= streq(*name, PAUSE_ALL);
-        if (standing)
-            standing->paused = true;
+        if (standing) {
+            standing->pause = pause_get(root, *name);
+            standing->paused = standing->pause.by != PAUSER_NONE;
+        }
     }
+    overview->pause_of_all = pause_get(root, PAUSE_ALL);
+    overview->all_paused = overview->pause_of_all.by != PAUSER_NONE;
 }
 
 static void find_masks(const char *root, const Map *by_name) {
@@ -138,28 +141,30 @@ static void find_refusals(Overview *overview, const char *root) {
     }
 }
 
-int overview_take(Overview *overview, const Viewer *viewer, const char *job) {
+int overview_take(Overview *overview, const Viewer *viewer, const char *job, const char *user) {
     _cleanup_(map_done) Map by_name = {};
     _cleanup_(users_done) Users users = {};
     VisibleJobs *visible = &overview->visible;
-    const Job *only = NULL;
+    JobChoice choice = {};
 
     int status = visible_jobs_load(visible, viewer, JOBS_TO_READ, job);
-    if (status == EXIT_SUCCESS && *job)
-        status = find_job(visible->jobs, visible->n_jobs, job, &only);
+    if (status == EXIT_SUCCESS)
+        status = choose_jobs(visible->jobs, visible->n_jobs, job, user, &choice);
+    _cleanup_free_ const Job **chosen = choice.jobs;
     if (status != EXIT_SUCCESS)
         return status;
 
     overview->zone = visible->host->zone;
-    overview->one_job = only;
+    overview->one_job = choice.named;
+    overview->some_jobs = *job || *user;
     overview->now = moment_now(); /* before the ledgers, so that no slot seems due that they could not hold */
     (void)sd_id128_get_boot(&overview->boot);
-    overview->n_standings = only ? 1 : visible->n_jobs;
+    overview->n_standings = choice.n;
     overview->standings = xcalloc(overview->n_standings, sizeof(Standing));
     for (size_t i = 0; i < overview->n_standings; i++) {
         Standing *standing = &overview->standings[i];
 
-        standing->job = only ?: visible->jobs[i];
+        standing->job = chosen[i];
         standing->arming = visible_jobs_arming(visible, standing->job);
         read_state(standing, viewer->root, &users);
         *map_slot(&by_name, standing->job->name) = standing;
@@ -178,6 +183,11 @@ int overview_take(Overview *overview, const Viewer *viewer, const char *job) {
         overview->cron_stopped = !cron_is_active(NULL);
     }
     return visible->scheduled && find_stopped_timers(overview, &by_name) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+char *pause_in_words(const Pause *pause, const Zone *zone) {
+    return text_join(pause->until != 0 ? " until " : "", pause->until != 0 ? zone_format(zone, pause->until).text : "",
+                     *pause->reason ? ": " : "", pause->reason, NULL);
 }
 
 const Run *standing_last_run(const Standing *standing) {
@@ -208,6 +218,21 @@ static JobState state_of(const Overview *overview, const Standing *standing) {
     return standing->arming ? STATE_SCHEDULED : STATE_UNKNOWN;
 }
 
+/* Of the job's own pause and that of all jobs, the one that lasts longer. */
+static const Pause *pause_of(const Overview *overview, const Standing *standing) {
+    const Pause *own = &standing->pause, *all = &overview->pause_of_all;
+
+    if (!overview->all_paused || !standing->paused)
+        return standing->paused ? own : overview->all_paused ? all : NULL;
+    return (own->until ?: INSTANT_MAX) >= (all->until ?: INSTANT_MAX) ? own : all;
+}
+
+static json_t *pause_to_json(const Pause *pause) {
+    return pause ? json_pack("{s:o, s:o}", "until", pause->until != 0 ? json_utc(pause->until) : json_null(), "reason",
+                             json_text(*pause->reason ? pause->reason : NULL))
+                 : json_null();
+}
+
 static json_t *next_to_json(const Overview *overview, const Standing *standing, JobState state) {
     const Job *job = standing->job;
     usec_t idle = job->schedule.class == SCHEDULE_AFTER_RUN ? standing_idle(overview, standing) : 0;
@@ -222,7 +247,11 @@ static json_t *next_to_json(const Overview *overview, const Standing *standing, 
 static json_t *run_to_json(const Overview *overview, const Job *job, const Run *run) {
     _cleanup_(history_entry_done) HistoryEntry entry = history_entry_from_run(job, run, overview->now.realtime);
 
-    return history_entry_to_json(&entry, overview->zone);
+    json_t *object = history_entry_to_json(&entry, overview->zone);
+
+    if (run->turn != 0)
+        json_set(object, "waits_for", json_text("lock"));
+    return object;
 }
 
 static json_t *standing_to_json(const Overview *overview, const Standing *standing, const Viewer *viewer) {
@@ -251,6 +280,7 @@ static json_t *standing_to_json(const Overview *overview, const Standing *standi
     json_set(object, "words", json_text(zoned ?: words));
     json_set(object, "state", json_text(state_names[state]));
     json_set(object, "next", next_to_json(overview, standing, state));
+    json_set(object, "pause", pause_to_json(pause_of(overview, standing)));
     json_set(object, "last", last ? run_to_json(overview, job, last) : json_null());
     json_set(object, "running", running);
     json_set(object, "last_success", ledger->last_success != 0 ? json_utc(ledger->last_success) : json_null());

@@ -9,10 +9,12 @@
 #include "base/paths.h"
 #include "query/json.h"
 #include "query/visible-jobs.h"
+#include "state/pause.h"
 
 #define USER_SOCKET RUNTIME_DIR "/user.socket"
 #define QUERY_VERSION 2
 #define QUERY_JOB_MAX 1024
+#define QUERY_USER_MAX 256
 #define QUERY_COUNT_MAX 100000
 
 typedef enum Verb {
@@ -23,6 +25,7 @@ typedef enum Verb {
     VERB_STATUS,
     VERB_HISTORY,
     VERB_NOTIFY,
+    VERB_BACKFILL,
     N_VERBS,
 } Verb;
 
@@ -33,6 +36,9 @@ typedef enum QueryFlag {
     QUERY_UNTIL = 1 << 3,
     QUERY_FAILED = 1 << 4,
     QUERY_OUTPUT = 1 << 5,
+    QUERY_SHELL = 1 << 6,
+    QUERY_DRY_RUN = 1 << 7,
+    QUERY_CANCEL = 1 << 8,
 } QueryFlag;
 
 /* Is the body of a frame of type QUERY_VERSION, as it is, so that root has nothing to parse. The reply's type is an
@@ -40,7 +46,9 @@ typedef enum QueryFlag {
 typedef struct Query {
     uint32_t verb, flags, count;
     int64_t slot, since, until;
-    char job[QUERY_JOB_MAX]; /* as typed; empty for none */
+    char job[QUERY_JOB_MAX];   /* as typed; empty for none */
+    char user[QUERY_USER_MAX]; /* only the jobs that run as that one; empty for all */
+    char reason[PAUSE_REASON_MAX];
 } Query;
 
 typedef struct Answer {
@@ -58,4 +66,4 @@ static inline void answer_done(Answer *answer) {
 /* An answerer says what it has to say in the log, and returns an exit status. */
 typedef int Answerer(const Viewer *viewer, const Query *query, Answer *answer);
 /* answer_query() picks one of the others by the verb. */
-Answerer answer_query, answer_run, answer_pause, answer_resume, answer_history, answer_notify;
+Answerer answer_query, answer_run, answer_pause, answer_resume, answer_backfill, answer_history, answer_notify;

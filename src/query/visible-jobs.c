@@ -71,7 +71,7 @@ static int load_mentioning(VisibleJobs *visible, const Viewer *viewer, const cha
 
 static int load_wanted(VisibleJobs *visible, const Viewer *viewer, const char *wanted) {
     /* No search for a plain user, since its time would tell them what others' jobs hold. */
-    if (!isempty(wanted) &&
+    if (!isempty(wanted) && !is_job_pattern(wanted) &&
         (load_one(visible, viewer, wanted) >= 0 || (!viewer->name && load_mentioning(visible, viewer, wanted) >= 0)))
         return 0;
 

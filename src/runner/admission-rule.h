@@ -11,6 +11,7 @@ typedef struct AdmissionFacts {
     bool scheduled;
     bool first_look;
     unsigned running;    /* other runs of the job */
+    bool only_backlog;   /* all of those are for past slots */
     bool earlier_queued; /* an earlier slot of this anacrontab job still waits for its turn */
     bool holdup_reported;
     bool too_early; /* for the delay after a boot */

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/paths.h"
+#include "gate/backlog.h"
 #include "runner/admission-rule.h"
 #include "runner/admission.h"
 #include "runner/holdup.h"
@@ -29,6 +30,10 @@ static usec_t latest_start(const Supervisor *s) {
     return s->firing->outlook.decided.monotonic - s->run.lateness + s->job->options.deadline * USEC_PER_SEC;
 }
 
+static bool is_superseded_by_slots(const Job *job, const Run *run) {
+    return trigger_is_scheduled(run->trigger) && !backlog_has_run(job, run);
+}
+
 static Overlap policy_of(const Job *job) {
     return job->schedule.class == SCHEDULE_PERIODIC ? OVERLAP_SKIP : job->options.overlap;
 }
@@ -44,14 +49,49 @@ static bool take_anacron_turn(Admission *admission) {
     return admission->anacron_lock < 0 || flock(admission->anacron_lock, LOCK_EX | LOCK_NB) >= 0;
 }
 
+/* A slot that supersedes a waiting one gets its turn, or a job that fires often might never have one. */
+static bool take_lock_turn(Admission *admission, bool supersedes) {
+    Supervisor *s = admission->s;
+    Ledger *ledger = &s->firing->file.ledger;
+    int64_t turn = 0;
+
+    if (!s->job->options.lock)
+        return true;
+    FOREACH_ARRAY(run, ledger->open, supersedes ? ledger->n_open : 0)
+        if (is_superseded_by_slots(s->job, run))
+            turn = turn ?: run->turn;
+    if (admission->queue.fd < 0 && lock_queue_join(&admission->queue, s->job, turn) < 0)
+        return false;
+    if (lock_queue_has_turn(&admission->queue, s->job))
+        return true;
+
+    s->run.turn = admission->queue.turn;
+    return false;
+}
+
+static bool runs_only_backlog(const Supervisor *s, unsigned running) {
+    const Ledger *ledger = &s->firing->file.ledger;
+    unsigned n = 0;
+
+    FOREACH_ARRAY(run, ledger->open, ledger->n_open)
+        n += run->started != 0 && backlog_has_run(s->job, run);
+    return n > 0 && n >= running;
+}
+
+static void let_others_in(Admission *admission) {
+    closep(&admission->anacron_lock);
+    lock_queue_leave(&admission->queue, admission->s->job, SIGNAL_RUN_ENDED);
+    ledger_file_leave(&admission->s->firing->file);
+}
+
 static void begin_waiting(Admission *admission) {
     Supervisor *s = admission->s;
     LedgerFile *file = &s->firing->file;
 
     admission->waiting = true;
-    (void)ledger_file_enter(file, trigger_is_scheduled(s->run.trigger) ? PRESENCE_WAITING : PRESENCE_WAITING_MANUAL);
+    (void)ledger_file_enter(file, is_superseded_by_slots(s->job, &s->run) ? PRESENCE_WAITING : PRESENCE_WAITING_MANUAL);
     ledger_put_open(&file->ledger, &s->run);
-    supervisor_note(s, "Waiting for the run that is still going.");
+    supervisor_note(s, "Waiting for %s.", s->run.turn != 0 ? "its CRON_LOCK" : "the run that is still going");
     own_service_ready(s->firing->service);
 }
 
@@ -61,6 +101,7 @@ static void begin_running(Supervisor *s, unsigned others) {
     s->run.started = now.realtime;
     s->run.lateness += now.monotonic - s->firing->outlook.decided.monotonic;
     s->run.overlaps = others;
+    s->run.turn = 0;
     s->began = now.monotonic;
     s->timeout = s->job->options.timeout != 0 ? s->began + s->job->options.timeout * USEC_PER_SEC : NEVER;
     (void)ledger_file_enter(&s->firing->file, PRESENCE_RUNNING);
@@ -71,8 +112,7 @@ static void give_up(Admission *admission, Skip reason) {
     Supervisor *s = admission->s;
     LedgerFile *file = &s->firing->file;
 
-    closep(&admission->anacron_lock);
-    ledger_file_leave(file);
+    let_others_in(admission);
     ledger_remove_open(&file->ledger, s->run.pid);
     record_skipped(file, s->job, &s->run, s->run.slot, reason, /* detail= */ NULL);
 }
@@ -96,7 +136,7 @@ static AdmissionRuling look(Admission *admission, Skip hold) {
     LedgerFile *file = &s->firing->file;
     AdmissionFacts facts = {
         .policy = policy_of(s->job),
-        .scheduled = trigger_is_scheduled(s->run.trigger),
+        .scheduled = is_superseded_by_slots(s->job, &s->run),
         .first_look = !admission->waiting,
         .running = ledger_file_signal(file, PRESENCE_RUNNING, 0),
         .earlier_queued =
@@ -105,7 +145,10 @@ static AdmissionRuling look(Admission *admission, Skip hold) {
         .too_early = monotonic_now() < admission->not_before,
         .give_up = supervisor_reason_to_give_up(s),
     };
+    facts.only_backlog = runs_only_backlog(s, facts.running);
+
     AdmissionRuling ruling = admission_rule(&facts);
+    int64_t turn = s->run.turn;
 
     file->ledger.holdup_reported |= ruling.report_holdup;
     if (ruling.report_holdup && file->ledger.n_open > 0)
@@ -115,8 +158,9 @@ static AdmissionRuling look(Admission *admission, Skip hold) {
     if (ruling.replace_running)
         (void)ledger_file_signal(file, PRESENCE_RUNNING, SIGNAL_MAKE_WAY);
 
-    ruling.wait = ruling.wait || (ruling.skip == SKIP_NONE && !take_anacron_turn(admission));
-    if (ruling.wait && admission->waiting) {
+    ruling.wait = ruling.wait || (ruling.skip == SKIP_NONE && !(take_anacron_turn(admission) &&
+                                                                take_lock_turn(admission, ruling.supersede_waiting)));
+    if (ruling.wait && admission->waiting && s->run.turn == turn) {
         ledger_file_unlock(file);
         return ruling;
     }
@@ -134,7 +178,7 @@ static AdmissionRuling look(Admission *admission, Skip hold) {
 }
 
 Skip admission_wait(Admission *admission, Supervisor *s) {
-    *admission = (Admission){.s = s, .not_before = earliest_start(s), .anacron_lock = -1};
+    *admission = (Admission){.s = s, .not_before = earliest_start(s), .anacron_lock = -1, .queue.fd = -1};
     s->start_by = latest_start(s);
 
     for (Skip hold = SKIP_NONE;;) {
@@ -156,8 +200,7 @@ Skip admission_wait(Admission *admission, Supervisor *s) {
 void admission_release(Admission *admission) {
     LedgerFile *file = &admission->s->firing->file;
 
-    closep(&admission->anacron_lock);
-    ledger_file_leave(file);
+    let_others_in(admission);
     (void)ledger_file_signal(file, PRESENCE_WAITING, SIGNAL_RUN_ENDED);
     (void)ledger_file_signal(file, PRESENCE_WAITING_MANUAL, SIGNAL_RUN_ENDED);
 }

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* What stands between a due slot and its start: the deadline, the overlap policy, and delays after a boot. */
+/* What stands between a due slot and its start: the deadline, the overlap policy, CRON_LOCK, and delays after a boot.
+ */
 
+#include "runner/lock-queue.h"
 #include "runner/supervisor.h"
 
 typedef struct Admission {
@@ -10,6 +12,7 @@ typedef struct Admission {
     usec_t not_before; /* monotonic */
     bool waiting;
     int anacron_lock;
+    LockQueue queue;
 } Admission;
 
 /* Takes the locked ledger, and leaves it written and unlocked. On SKIP_NONE the run is on disk as started; otherwise

@@ -6,6 +6,7 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/process.h"
+#include "crontab/command.h"
 #include "runner/attempt.h"
 #include "runner/cgroup.h"
 #include "runner/descendants.h"
@@ -56,6 +57,8 @@ static bool wait_until_gone(const Attempts *a, int signal, usec_t patience) {
 static void end_processes(const Attempts *a) {
     /* A shell that has been ordered must be there to be found, and a helper must be known to be spared. */
     keeper_link_await_spawns(a->keeper, a->s);
+    if (a->s->visit) /* an interactive shell ignores TERM */
+        (void)signal_run(a, SIGHUP);
     (void)signal_run(a, SIGTERM);
     (void)signal_run(a, SIGCONT);
     if (!wait_until_gone(a, 0, TERM_PATIENCE) && !wait_until_gone(a, SIGKILL, KILL_PATIENCE))
@@ -97,7 +100,7 @@ static int await_shell(Attempts *a) {
     const KeeperLink *keeper = a->keeper;
     Supervisor *s = a->s;
 
-    for (usec_t note_at = monotonic_after(NOTE_LEADER_AFTER);
+    for (usec_t note_at = s->visit ? NEVER : monotonic_after(NOTE_LEADER_AFTER);
          s->ending == RESULT_NONE && keeper->fd >= 0 && keeper_link_has(keeper, KEEPER_SHELL);) {
         step(a, note_at);
         if (monotonic_now() >= note_at) {
@@ -116,26 +119,32 @@ static int await_shell(Attempts *a) {
     return s->orphan == 0 ? s->orphan_status : -1;
 }
 
+static Result result_of_status(const Job *job, int status) {
+    if (status < 0)
+        return RESULT_INTERRUPTED;
+    if (WIFEXITED(status))
+        return options_count_as_success(&job->options, WEXITSTATUS(status)) ? RESULT_SUCCESS : RESULT_FAILURE;
+    return WTERMSIG(status) == COMMAND_IDLE_SIGNAL && command_guard_length(job->command) > 0 ? RESULT_IDLE
+                                                                                             : RESULT_SIGNAL;
+}
+
 static void try_once(Attempts *a) {
     _cleanup_close_ int input = shell_open_input(a->s->job);
     Supervisor *s = a->s;
     int status = W_EXITCODE(126, 0);
 
     s->usage.tries++;
-    if (input >= 0 && a->output >= 0) {
-        keeper_link_spawn(a->keeper, KEEPER_SHELL, (int[]){input, a->output, -1, -1}, a->launch);
+    if (s->visit || (input >= 0 && a->output >= 0)) {
+        keeper_link_spawn(a->keeper, KEEPER_SHELL, s->visit ? s->visit->fds : (int[]){input, a->output, a->output, -1},
+                          a->launch);
         closep(&input);
         status = await_shell(a);
     }
 
-    s->run.status = status < 0 ? 0 : WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-    if (status < 0)
-        s->run.result = RESULT_INTERRUPTED;
-    else if (WIFEXITED(status) && options_count_as_success(&s->job->options, s->run.status))
-        s->run.result = RESULT_SUCCESS;
-    else
-        s->run.result = WIFEXITED(status) ? RESULT_FAILURE : RESULT_SIGNAL;
-
+    s->run.result = result_of_status(s->job, status);
+    s->run.status = status < 0 || s->run.result == RESULT_IDLE ? 0
+                    : WIFEXITED(status)                        ? WEXITSTATUS(status)
+                                                               : WTERMSIG(status);
     if (run_exit_status(&s->run) == 128 + SIGKILL && cgroup_had_oom_kill(a->keeper->pid)) {
         s->run.result = RESULT_OOM;
         s->run.status = SIGKILL;
@@ -159,12 +168,12 @@ static bool wait_to_retry(Attempts *a, time_t delay) {
 void attempts_run(Supervisor *s, KeeperLink *keeper, const Buffer *launch, int output) {
     const JobOptions *options = &s->job->options;
     time_t delay = options->retry_delay ?: DEFAULT_RETRY_DELAY, longest = MAX(delay, BACKOFF_MAX);
-    usec_t overdue = s->job->schedule.class == SCHEDULE_AFTER_RUN ? s->began + overdue_after(s) : NEVER;
+    usec_t overdue = s->job->schedule.class == SCHEDULE_AFTER_RUN && !s->visit ? s->began + overdue_after(s) : NEVER;
     Attempts a = {s, keeper, launch, output, overdue > monotonic_now() ? overdue : NEVER};
 
     for (; s->ending == RESULT_NONE; delay = MIN(delay * 2, longest)) {
         try_once(&a);
-        if (s->run.result == RESULT_SUCCESS || s->usage.tries > options->retries || !is_undisturbed(&a) ||
+        if (!result_is_failure(s->run.result) || s->visit || s->usage.tries > options->retries || !is_undisturbed(&a) ||
             !wait_to_retry(&a, delay))
             break;
     }

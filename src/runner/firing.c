@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "crontab/except.h"
 #include "crontab/stamp.h"
+#include "gate/backlog.h"
 #include "runner/firing.h"
 #include "runner/starter.h"
 #include "state/applied.h"
@@ -107,6 +108,47 @@ static Wake wake_for_request(const char *name, Wake wake) {
     return (Wake){.boot = wake.boot, .cause = CAUSE_LOOK, .since = time_now() - PROMPT_SECONDS};
 }
 
+static void record_lost(Firing *firing, Skipped lost) {
+    if (lost.reason != SKIP_NONE)
+        record_skipped(&firing->file, &firing->stored->job, &(Run){.slot = lost.first}, lost.last, lost.reason,
+                       /* detail= */ NULL);
+}
+
+/* Under PERSISTENT=all they are owed, and the newest takes its turn after them. */
+static void account_for_passed(Firing *firing) {
+    const Job *job = &firing->stored->job;
+    bool owes = job->options.persistent && job->options.persistent_all && schedule_has_slots(&job->schedule);
+    Verdict *verdict = &firing->verdict;
+    Ledger *ledger = &firing->file.ledger;
+
+    FOREACH_ARRAY(passed, verdict->passed, ELEMENTSOF(verdict->passed))
+        record_lost(firing, owes && passed->reason != SKIP_NONE ? backlog_owe(job, ledger, *passed) : *passed);
+    if (owes && verdict->decision == DECISION_START && verdict->run.trigger == TRIGGER_CATCH_UP &&
+        backlog_owe(job, ledger, (Skipped){verdict->run.slot, verdict->run.slot, SKIP_MISSED}).reason == SKIP_NONE)
+        verdict->decision = DECISION_NOTHING;
+}
+
+/* For a wake that has nothing else to start. Returns whether the ledger may have changed. */
+static bool consult_backlog(Firing *firing) {
+    const Job *job = &firing->stored->job;
+    Ledger *ledger = &firing->file.ledger;
+    usec_t now = firing->outlook.decided.realtime;
+    Run run;
+
+    if (backlog_is_empty(ledger))
+        return false;
+
+    Skip hold = hold_on_job(job->name);
+    for (Skipped lost; (lost = backlog_give_up(job, ledger, hold, now / USEC_PER_SEC)).reason != SKIP_NONE;)
+        record_lost(firing, lost);
+
+    _cleanup_(except_freep) Except *except = except_load(job, /* root= */ NULL);
+    if (backlog_take(job, ledger, except, now, &run))
+        firing->verdict =
+            (Verdict){.decision = DECISION_START, .run = run, .window_start = gate_window_start(job, ledger, run.slot)};
+    return true;
+}
+
 static void consult_gate(Firing *firing, Wake wake) {
     const char *name = firing->stored->job.name;
     RunRequest request = {.trigger = TRIGGER_MANUAL};
@@ -122,10 +164,7 @@ static void consult_gate(Firing *firing, Wake wake) {
         firing->verdict = decide(firing, &wake);
     }
 
-    FOREACH_ARRAY(passed, firing->verdict.passed, ELEMENTSOF(firing->verdict.passed))
-        if (passed->reason != SKIP_NONE)
-            record_skipped(&firing->file, &firing->stored->job, &(Run){.slot = passed->first}, passed->last,
-                           passed->reason, /* detail= */ NULL);
+    account_for_passed(firing);
 
     /* A slot goes first; the request then waits for the next look. */
     if (requested && firing->verdict.decision == DECISION_NOTHING)
@@ -133,6 +172,7 @@ static void consult_gate(Firing *firing, Wake wake) {
     if (firing->verdict.decision == DECISION_MANUAL &&
         !starter_wants_run(firing->service, &firing->file, &request.trigger))
         firing->verdict.decision = DECISION_NOTHING;
+    firing->is_visit = firing->client >= 0 && request.is_visit;
     if (firing->client >= 0 || firing->verdict.decision == DECISION_MANUAL)
         decide_by_hand(firing, request);
 }
@@ -208,10 +248,14 @@ int firing_begin(Firing *firing, OwnService *service, Wake wake) {
     uint64_t n_records = ledger->n_runs + ledger->n_skips;
     record_interrupted(&firing->file, job);
     consult_gate(firing, wake);
+    bool has_slot =
+        verdict->decision == DECISION_START || (verdict->decision == DECISION_SKIP && verdict->reason != SKIP_NOT_DUE);
+    bool changed = !has_slot && consult_backlog(firing);
+    firing->outlook.backlog_waits = has_slot && !backlog_is_empty(ledger);
 
     time_t now = firing->outlook.decided.realtime / USEC_PER_SEC;
     firing->outlook.next = next_firing(job, now);
-    firing->outlook.backlog = verdict->more ? verdict->run.slot + job->schedule.delay : 0;
+    firing->outlook.more_after = verdict->more ? verdict->run.slot + job->schedule.delay : 0;
     if (firing->stored->arming.renewal != 0 && now >= firing->stored->arming.renewal)
         renew_timer();
 
@@ -220,8 +264,10 @@ int firing_begin(Firing *firing, OwnService *service, Wake wake) {
 
         if (reason == SKIP_NONE && trigger_is_scheduled(verdict->run.trigger) && is_excepted(firing, handled))
             reason = SKIP_EXCEPTED;
-        if (reason == SKIP_NONE)
+        if (reason == SKIP_NONE) {
+            firing->outlook.backlog_waits = backlog_has_room(job, ledger, &verdict->run);
             return 1;
+        }
         firing_skip(firing, reason);
         return 0;
     }
@@ -229,7 +275,7 @@ int firing_begin(Firing *firing, OwnService *service, Wake wake) {
     firing->unreported = TAKE_VALUE(ledger->unreported, 0);
     if (verdict->decision == DECISION_SKIP)
         record_skipped(&firing->file, job, &verdict->run, verdict->run.slot, verdict->reason, /* detail= */ NULL);
-    bool changed = ledger->watermark != handled || ledger->n_runs + ledger->n_skips != n_records;
+    changed |= ledger->watermark != handled || ledger->n_runs + ledger->n_skips != n_records;
     ledger_file_commit(&firing->file, changed ? SAVE_NOW : SAVE_NEVER);
     return 0;
 }

@@ -16,6 +16,7 @@ typedef struct Firing {
     Outlook outlook;
     int unreported; /* the exit status of a run that failed outside the service, or 0 */
     int client;     /* of `crontimer run`, or -1 */
+    bool is_visit;  /* the client is `crontimer shell` */
 } Firing;
 
 #define FIRING_EMPTY ((Firing){.file = LEDGER_FILE_CLOSED, .client = -1})

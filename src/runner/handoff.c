@@ -20,7 +20,7 @@
 /* How long before the next slot a run leaves the service. */
 #define LEAD (3 * USEC_PER_SEC)
 /* When several slots are due at once, how long each run has the service before the next starts beside it. */
-#define BACKLOG_SPACING (10 * USEC_PER_SEC)
+#define SPACING (10 * USEC_PER_SEC)
 /* A slow start, as with a hanging PAM module, must not hold up another run's start of the job's service. */
 #define READY_AT_LATEST (5 * USEC_PER_SEC)
 #define RETRY_DELAY_MAX (60 * USEC_PER_SEC)
@@ -123,8 +123,8 @@ static int set_alarm(const Handoff *handoff) {
     const Outlook *outlook = &handoff->s->firing->outlook;
     usec_t now = moment_now().realtime, t = outlook->next - MIN(LEAD, (outlook->next - now) / 2);
 
-    if (outlook->backlog != 0)
-        t = MIN(t, now + BACKLOG_SPACING);
+    if (outlook->more_after != 0)
+        t = MIN(t, now + SPACING);
 
     struct itimerspec when = {.it_value = {.tv_sec = MAX(t / USEC_PER_SEC, 1), .tv_nsec = t % USEC_PER_SEC * 1000}};
     return timerfd_settime(handoff->alarm_fd, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET, &when, NULL);

@@ -21,7 +21,8 @@ static bool mail_is_due(const Job *job, const Run *run) {
 }
 
 static bool checkin_is_due(const Job *job, const Run *run) {
-    return run->result == RESULT_NONE && !isempty(env_get(job->variables, "CRON_PING"));
+    return run->result == RESULT_NONE && run->trigger != TRIGGER_BACKFILL &&
+           !isempty(env_get(job->variables, "CRON_PING"));
 }
 
 static Wanted *const wanted[N_SESSION_CHILDREN] = {
@@ -128,6 +129,8 @@ int helpers_start(Helpers *helpers, Supervisor *s, KeeperLink *session) {
 int helpers_open_logger(Helpers *helpers, pid_t stub) {
     HelperState *logger = &helpers->states[CHILD_LOGGER];
 
+    if (!helpers->s)
+        return -1;
     logger->forward = helpers->states[CHILD_DRAIN].output[1];
     logger->cgroup = cgroup_open(stub, "cgroup.procs", O_WRONLY);
     return open_output(logger);
@@ -136,6 +139,8 @@ int helpers_open_logger(Helpers *helpers, pid_t stub) {
 void helpers_close_logger(Helpers *helpers) {
     HelperState *logger = &helpers->states[CHILD_LOGGER];
 
+    if (!helpers->s)
+        return;
     if (!has_reader(logger) && finish_output(logger))
         spawn(logger);
     close_output(logger);

@@ -21,7 +21,8 @@ struct Helpers {
     HelperState states[N_SESSION_CHILDREN];
 };
 
-/* Returns the descriptor for the shell's output, which stays the helpers'. */
+/* Start from {}; the other calls do nothing before this one. Returns the descriptor for the shell's output, which stays
+ * the helpers'. */
 int helpers_start(Helpers *helpers, Supervisor *s, KeeperLink *session);
 
 /* For one start of a job's service: likewise, but the output is logged from within the cgroup of `stub`. */

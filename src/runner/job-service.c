@@ -31,6 +31,8 @@ void job_service_open(JobService *service, Supervisor *s, char *job_name) {
         .caller = -1,
         .stub = KEEPER_LINK_CLOSED,
     };
+    if (s->visit)
+        job_settings_for_visit(&service->settings);
 }
 
 void job_service_release(JobService *service) {
@@ -114,7 +116,7 @@ static int on_caller(sd_event_source *source, int fd, uint32_t events, void *use
 static int try_start(JobService *service) {
     int r = 0;
 
-    for (unsigned number = 0; r >= 0 && !service->claimed; number++)
+    for (unsigned number = service->settings.for_visit; r >= 0 && !service->claimed; number++)
         r = claim(service, number);
     if (r < 0)
         return r;
@@ -236,7 +238,8 @@ bool job_service_await(JobService *service) {
     }
 }
 
-/* systemd starts OnSuccess= after any end that is no failure. Without that setting, being stopped or replaced is none.
+/* systemd starts OnSuccess= after any end that is no failure. Without that setting, being stopped, replaced or idle is
+ * none.
  */
 static int stub_exit_status(const JobService *service) {
     const Run *run = &service->s->run;

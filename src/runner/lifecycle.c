@@ -5,6 +5,7 @@
 #include "base/exit-status.h"
 #include "base/log.h"
 #include "crontab/stamp.h"
+#include "gate/backlog.h"
 #include "runner/admission.h"
 #include "runner/attempt.h"
 #include "runner/handoff.h"
@@ -20,6 +21,8 @@
 #define HELPER_PATIENCE (2 * USEC_PER_SEC)
 #define HELPER_PATIENCE_WHEN_STOPPED (10 * USEC_PER_SEC)
 
+#define VISIT_PATIENCE (5 * USEC_PER_SEC)
+
 typedef struct Lifecycle {
     Supervisor s;
     Handoff handoff;
@@ -29,17 +32,18 @@ typedef struct Lifecycle {
     JobService service; /* without a supervisor for a plain job */
     Skip skip;          /* why the run did not start after all */
     char *detail;
+    bool begun;
+    Frame visit;
 } Lifecycle;
 
 /* Returns the descriptor for the shell's output. */
 static int begin(Lifecycle *l) {
+    l->begun = true;
     l->s.start_by = NEVER;
+    if (l->s.visit)
+        return -1;
     journal_started(l->s.job, &l->s.run);
     return helpers_start(&l->helpers, &l->s, &l->session);
-}
-
-static bool has_begun(const Lifecycle *l) {
-    return l->helpers.s;
 }
 
 static void run_in_service(Lifecycle *l) {
@@ -48,9 +52,9 @@ static void run_in_service(Lifecycle *l) {
     bool lives_on = false;
 
     for (bool started = job_service_start(service); started && !lives_on && job_service_await(service);) {
-        if (!has_begun(l) && supervisor_may_go_on(s))
+        if (!l->begun && supervisor_may_go_on(s))
             (void)begin(l);
-        if (has_begun(l)) {
+        if (l->begun) {
             stub_pass_limits(l->session.pid, service->stub.pid, s->job, &service->settings);
             attempts_run(s, &service->stub, &l->session.greeting, helpers_open_logger(&l->helpers, service->stub.pid));
             helpers_close_logger(&l->helpers);
@@ -58,7 +62,7 @@ static void run_in_service(Lifecycle *l) {
         lives_on = job_service_end_try(service);
     }
 
-    if (has_begun(l))
+    if (l->begun)
         job_service_judge(service);
     else if (supervisor_may_go_on(s))
         l->skip = job_service_reason(service, &l->detail);
@@ -81,7 +85,7 @@ static void run_admitted(Lifecycle *l) {
     }
     s->run.duration = monotonic_now() - s->began;
 
-    if (has_begun(l) || l->skip != SKIP_NONE)
+    if (l->begun || l->skip != SKIP_NONE)
         return;
     if (s->ending == RESULT_NONE)
         l->skip = supervisor_reason_to_give_up(s);
@@ -137,26 +141,30 @@ static void tell_client(const Lifecycle *l) {
         supervisor_note(s, "Not started: %s.", l->detail ?: skip_describe(l->skip));
     else if (s->run.result == RESULT_REFUSED)
         supervisor_note(s, "%s", l->session.greeting.data);
-    else if (s->run.result != RESULT_SUCCESS && s->run.result != RESULT_FAILURE)
+    else if (s->run.result != RESULT_SUCCESS && s->run.result != RESULT_FAILURE && !s->visit)
         supervisor_note(s, "The job %s.", outcome);
     (void)frame_send_data(s->firing->client, REPLY_END, &status, 1, /* patience= */ 0);
 }
 
-/* A failure shows on the runner's service, unless the job's own service has failed for it. */
+/* The runner's service fails for the job's latest result, unless the job's own service has. */
 static int service_status(const Lifecycle *l) {
-    bool shown = l->service.s && l->service.number == 0 && has_begun(l);
+    const Run *run = &l->s.run, *last = &l->s.firing->file.ledger.last;
+    bool shown = l->service.s && l->service.number == 0 && l->begun;
 
-    return l->skip == SKIP_NONE && result_is_failure(l->s.run.result) && !shown ? run_exit_status(&l->s.run)
-                                                                                : EXIT_SUCCESS;
+    if (l->s.visit || backlog_has_run(l->s.job, run))
+        return result_is_failure(last->result) && !(shown && last->slot == run->slot) ? run_exit_status(last)
+                                                                                      : EXIT_SUCCESS;
+    return l->skip == SKIP_NONE && result_is_failure(run->result) && !shown ? run_exit_status(run) : EXIT_SUCCESS;
 }
 
 /* A run that has left the service has none to end with it. So the service is started for a moment: to fail, or to give
- * the timer of "@300" an end to count from. */
+ * the timer of "@300" an end to count from, or the next slot of a backlog its turn. */
 static void pass_end_to_service(Supervisor *s, int exit_status) {
     LedgerFile *file = &s->firing->file;
     _cleanup_(manager_freep) Manager *manager = NULL;
 
-    if ((exit_status == 0 && s->job->schedule.class != SCHEDULE_AFTER_RUN) || s->stopping)
+    if ((exit_status == 0 && s->job->schedule.class != SCHEDULE_AFTER_RUN && !s->firing->outlook.backlog_waits) ||
+        s->stopping)
         return;
 
     _cleanup_free_ char *name = firing_current_name(s->firing);
@@ -181,6 +189,43 @@ static void await_helpers(Lifecycle *l) {
         supervisor_step(s, deadline);
 }
 
+static void run_slot(Lifecycle *l) {
+    Firing *firing = l->s.firing;
+
+    l->skip = admission_wait(&l->admission, &l->s);
+    if (l->skip == SKIP_NONE) {
+        sd_event_source *stuck = stuck_watch(&l->s);
+
+        if (firing->outlook.backlog_waits)
+            handoff_now(&l->handoff);
+        run_admitted(l);
+        sd_event_source_disable_unref(stuck);
+        record_end(l);
+        helpers_end(&l->helpers);
+    }
+    firing->outlook.backlog_waits = backlog_has_room(l->s.job, &firing->file.ledger, /* starting= */ NULL);
+}
+
+/* A visit waits for nothing, counts for nothing, and leaves the service to the timer at once. */
+static void receive_visit(Lifecycle *l) {
+    Supervisor *s = &l->s;
+
+    ledger_file_commit(&s->firing->file, SAVE_NOW);
+    l->visit = (Frame){};
+    s->visit = &l->visit;
+    s->firing->service->exit_status = service_status(l);
+    if (frame_receive(s->firing->client, VISIT_SIZE_MAX, VISIT_PATIENCE, &l->visit) < 0 ||
+        l->visit.type != REQUEST_VISIT || l->visit.n_fds != 3) {
+        l->skip = SKIP_STOPPED;
+        return;
+    }
+
+    l->visit.fds[3] = -1;
+    handoff_now(&l->handoff);
+    run_admitted(l);
+    frame_done(&l->visit);
+}
+
 bool lifecycle_run(Firing *firing) {
     Lifecycle l = {.session = KEEPER_LINK_CLOSED};
     OwnService *own = firing->service;
@@ -193,22 +238,14 @@ bool lifecycle_run(Firing *firing) {
     }
     handoff_arm(&l.handoff, s);
 
-    l.skip = admission_wait(&l.admission, s);
-    if (l.skip == SKIP_NONE) {
-        sd_event_source *stuck = stuck_watch(s);
-
-        run_admitted(&l);
-        sd_event_source_disable_unref(stuck);
-        record_end(&l);
-        helpers_end(&l.helpers);
-    }
+    (firing->is_visit ? receive_visit : run_slot)(&l);
     s->timeout = s->start_by = NEVER;
     own->exit_status = service_status(&l);
     bool ends_in_service = own->held;
 
     await_helpers(&l);
     tell_client(&l);
-    if (!ends_in_service)
+    if (!ends_in_service && !s->visit)
         pass_end_to_service(s, own->exit_status);
     if (l.service.s && l.service.number > 0 && l.service.stub.fd >= 0) {
         handoff_now(&l.handoff);

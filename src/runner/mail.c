@@ -15,7 +15,7 @@
 #define ENCODE_AT_ONCE 65536
 
 bool mail_is_wanted(const Job *job, const Run *run, bool has_output) {
-    bool failed = run->result != RESULT_SUCCESS;
+    bool failed = run->result != RESULT_SUCCESS && run->result != RESULT_IDLE;
 
     if (job->quirks & QUIRK_MAIL_FLAG)
         return failed && (has_output || job->options.mail != MAIL_AS_CRON);

@@ -16,6 +16,7 @@ runner_sources = files(
   'job-service.c',
   'keeper-link.c',
   'lifecycle.c',
+  'lock-queue.c',
   'mail.c',
   'mailer.c',
   'message.c',

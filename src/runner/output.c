@@ -172,7 +172,7 @@ void output_drain(const Drain *drain) {
     Run run = *drain->run;
     usec_t mail_by = 0;
 
-    if (drain->forward >= 0)
+    if (drain->forward >= 0 || drain->run->trigger == TRIGGER_BACKFILL)
         mail_discard(&pump.mail);
 
     while (pump.drain.output >= 0 || pump.drain.end >= 0) {

@@ -77,11 +77,11 @@ static bool look_again(const OwnService *service, const Outlook *outlook, Wake *
     usec_t step = step_between(outlook->decided, now);
 
     *wake = (Wake){.cause = CAUSE_LOOK, .since = (outlook->decided.realtime + MIN(step, 0)) / USEC_PER_SEC};
-    if (outlook->backlog != 0)
-        *wake = (Wake){.cause = CAUSE_KICK, .since = outlook->backlog};
+    if (outlook->more_after != 0)
+        *wake = (Wake){.cause = CAUSE_KICK, .since = outlook->more_after};
     else if (outlook->next != 0 && outlook->next - now.realtime < EXIT_MARGIN)
         sleep_usec(outlook->next - now.realtime);
-    else if (step == 0 && !request_is_pending(service->job_name))
+    else if (step == 0 && !outlook->backlog_waits && !request_is_pending(service->job_name))
         return false;
     return !take_signal(SIGTERM) && !take_signal(SIGINT);
 }

@@ -25,8 +25,9 @@ typedef struct OwnService {
 /* What a wake leaves to the next. */
 typedef struct Outlook {
     Moment decided;
-    usec_t next;    /* when the timer will want the service again, or 0 */
-    time_t backlog; /* further slots are due after this start, unless it is 0 */
+    usec_t next;        /* when the timer will want the service again, or 0 */
+    time_t more_after;  /* further slots are due after this start, unless it is 0 */
+    bool backlog_waits; /* see gate/backlog.h */
 } Outlook;
 
 /* Returns the wake for which the runner was executed. */

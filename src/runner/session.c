@@ -58,7 +58,7 @@ static pid_t spawn(Keeper *keeper, unsigned child, const int *fds, const char *t
     const Job *job = session->s->job;
 
     if (child == CHILD_SHELL)
-        return shell_spawn(job, &session->account, &session->launch, fds[0], fds[1]);
+        return shell_spawn(job, &session->account, &session->launch, fds);
 
     pid_t pid = fork();
     if (pid < 0)
@@ -104,6 +104,8 @@ _noreturn_ static void be_session(const Supervisor *s, const JobSettings *settin
         (void)frame_send_data(channel, KEEPER_REFUSED, refusal, strlen(refusal), NEVER);
     else {
         session.launch = shell_launch(s->job, environment_of_run(s->job, account, &s->run, session.window));
+        if (s->visit)
+            shell_launch_visit(&session.launch, &s->visit->body);
         if (settings) {
             stub_launch_complete(&session.launch, account, settings);
             launch_encode(&session.launch, &greeting);

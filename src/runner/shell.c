@@ -29,6 +29,27 @@ Launch shell_launch(const Job *job, char **environment) {
     return launch;
 }
 
+void shell_launch_visit(Launch *launch, const Buffer *visit) {
+    _cleanup_(strv_freep) char **own = TAKE_PTR(launch->parts[LAUNCH_ARGUMENTS]), **words = NULL;
+    char ***arguments = &launch->parts[LAUNCH_ARGUMENTS];
+    size_t n = 0;
+
+    for (const char *word = strchr(visit->data, '\0') + 1; word < visit->data + visit->size; word += strlen(word) + 1)
+        ARRAY_APPEND(words, n, xstrdup(word));
+    ARRAY_APPEND(words, n, NULL);
+
+    /* One word is a line for the job's shell, as in the crontab. Several are a program and its arguments. */
+    if (n == 1)
+        strv_extend(arguments, WORDS(own[0]));
+    else
+        strv_extend(arguments, n == 2 ? WORDS(own[0], "-c") : WORDS("/bin/sh", "-c", "exec \"$@\"", "sh"));
+    strv_extend(arguments, (const char *const *)words);
+
+    if (n == 1 && *visit->data)
+        env_set(&launch->parts[LAUNCH_VARIABLES], "TERM", visit->data);
+    env_set(&launch->parts[LAUNCH_OPTIONS], LAUNCH_OPTION_TERMINAL, "");
+}
+
 int shell_open_pipe(int fds[2]) {
     if (pipe2(fds, O_CLOEXEC) < 0)
         return log_errno(errno, "Cannot create a pipe");
@@ -62,12 +83,12 @@ void shell_give_way(pid_t pid) {
     (void)syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, pid, IOPRIO_PRIO_VALUE(IOPRIO_CLASS_IDLE, 0));
 }
 
-pid_t shell_spawn(const Job *job, const Account *account, const Launch *launch, int input, int output) {
+pid_t shell_spawn(const Job *job, const Account *account, const Launch *launch, const int *fds) {
     pid_t pid = account_fork(account);
     if (pid != 0)
         return pid;
 
     if (job->options.batch)
         shell_give_way(0);
-    launch_execute(launch, (int[]){input, output, output});
+    launch_execute(launch, fds);
 }

@@ -14,8 +14,11 @@ int shell_open_pipe(int fds[2]);
 /* Returns a descriptor that gives the job's input. */
 int shell_open_input(const Job *job);
 
-/* `output` becomes its standard output and error. */
-pid_t shell_spawn(const Job *job, const Account *account, const Launch *launch, int input, int output);
+/* Puts the command of `crontimer shell`, or an interactive shell, in the place of the job's. */
+void shell_launch_visit(Launch *launch, const Buffer *visit);
+
+/* `fds` become its standard input, output and error. */
+pid_t shell_spawn(const Job *job, const Account *account, const Launch *launch, const int *fds);
 
 /* For BATCH. 0 is the calling process. */
 void shell_give_way(pid_t pid);

@@ -18,6 +18,7 @@ typedef struct Supervisor {
     const Job *job;
     Run run;
     Usage usage;
+    const Frame *visit; /* for `crontimer shell`, which is no run: see REQUEST_VISIT */
 
     /* On the monotonic clock, or NEVER. */
     usec_t began;

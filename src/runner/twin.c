@@ -56,6 +56,16 @@ static int copy_drop_in(int directory, const DropIn *drop_in, const char *job_na
     return r < 0 ? r : write_with_name(directory, path_filename(drop_in->path), &text, job_name, st.st_mode & 0604);
 }
 
+/* The settings that are left, which may come from files that only root can read. */
+static int write_for_visit(int directory, const char *job_name, const JobSettings *settings) {
+    _cleanup_(buffer_done) Buffer text = {};
+
+    FOREACH_ARRAY(entry, settings->entries.items, settings->entries.n)
+        if (entry->value && *entry->section)
+            buffer_printf(&text, "[%s]\n%s=%s\n", entry->section, entry->key, entry->value);
+    return write_with_name(directory, "crontimer-shell.conf", &text, job_name, 0600);
+}
+
 static int write_drop_ins(const char *twin, const char *job_name, const JobSettings *settings, const Buffer *own) {
     _cleanup_(unit_drop_ins_done) UnitDropIns by_prefix = drop_ins_find(/* index= */ NULL, twin, "service");
     _cleanup_free_ char *path = xasprintf(TWIN_DROP_IN_DIR "/%s.service.d", twin);
@@ -67,8 +77,10 @@ static int write_drop_ins(const char *twin, const char *job_name, const JobSetti
         if (r >= 0 && !drop_in->dependency)
             r = write_with_name(directory, path_filename(drop_in->path), &(Buffer){}, job_name, 0644);
     FOREACH_ARRAY(drop_in, settings->drop_ins.items, settings->drop_ins.n)
-        if (r >= 0 && !drop_in->dependency)
+        if (r >= 0 && !drop_in->dependency && !settings->for_visit)
             r = copy_drop_in(directory, drop_in, job_name);
+    if (r >= 0 && settings->for_visit)
+        r = write_for_visit(directory, job_name, settings);
     if (r >= 0 && own->data)
         r = write_with_name(directory, path_filename(unit_suffixes[UNIT_DROP_IN]), own, job_name, 0644);
     return r;

@@ -95,9 +95,10 @@ static char *describe_run(const Job *job, const Run *run) {
     if (!trigger_has_slot(run->trigger))
         return xasprintf("%s run of %s", run->trigger == TRIGGER_MANUAL ? "Manual" : "Chained", job->name);
     return xasprintf("%s of %s for %s",
-                     run->trigger == TRIGGER_CATCH_UP ? "Catch-up run"
-                     : run->trigger == TRIGGER_REPEAT ? "Repeat"
-                                                      : "Run",
+                     run->trigger == TRIGGER_CATCH_UP   ? "Catch-up run"
+                     : run->trigger == TRIGGER_REPEAT   ? "Repeat"
+                     : run->trigger == TRIGGER_BACKFILL ? "Backfill"
+                                                        : "Run",
                      job->name, zone_format(job->zone, run->slot + job->schedule.delay).text);
 }
 
@@ -248,6 +249,14 @@ bool journal_has_one_limit_for_all(void) {
         if (memmem(line, strcspn(line, "#"), "imjournal", strlen("imjournal")))
             return true;
     return false;
+}
+
+void journal_visit(const Job *job, const char *by) {
+    _cleanup_free_ char *who = text_printable(by);
+
+    (void)sd_journal_send("MESSAGE=%s asked for a shell in the surroundings of %s.", who, job->name, "PRIORITY=%i",
+                          LOG_NOTICE, "SYSLOG_FACILITY=%i", LOG_FAC(LOG_CRON), "SYSLOG_IDENTIFIER=crontimer",
+                          "OBJECT_SYSTEMD_UNIT=%s.service", job->name, NULL);
 }
 
 void journal_output(const Job *job, const char *id, const char *text, size_t size) {

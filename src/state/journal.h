@@ -46,4 +46,7 @@ void journal_paused(const Job *job, bool paused, const char *by);
 /* Whether rsyslog reads the journal by imjournal, which drops all that a host logs past 20,000 entries in ten minutes.
  * It counts before any rule can discard an entry. */
 bool journal_has_one_limit_for_all(void);
+/* Somebody has asked for `crontimer shell`. */
+void journal_visit(const Job *job, const char *by);
+
 void journal_output(const Job *job, const char *id, const char *text, size_t size);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/byte-lock.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/paths.h"
@@ -20,20 +21,6 @@
 #define LEDGER_SIZE_MAX (16U << 20)
 #define UNSAVED_MARKER RUNTIME_DIR "/unsaved"
 #define SAVING_MARKER RUNTIME_DIR "/saving"
-#define PID_RANGE ((off_t)1 << 23)
-
-static int set_lock(int fd, short type, off_t start, off_t length) {
-    struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length};
-
-    return TEMP_FAILURE_RETRY(fcntl(fd, F_OFD_SETLKW, &lock)) < 0 ? -errno : 0;
-}
-
-/* Some place in [start, end) that another holds, or -1. */
-static off_t find_lock(int fd, off_t start, off_t end) {
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = end - start};
-
-    return start < end && fcntl(fd, F_OFD_GETLK, &lock) >= 0 && lock.l_type != F_UNLCK ? MAX(lock.l_start, start) : -1;
-}
 
 /* Byte 0 guards the record. */
 static off_t presence_base(Presence presence) {
@@ -45,7 +32,7 @@ static off_t presence_base(Presence presence) {
 #define CLAIM_BASE (MODERN_BASE + PID_RANGE)
 
 static bool is_locked(const LedgerFile *file, off_t place) {
-    return find_lock(file->runtime_fd, place, place + 1) >= 0;
+    return byte_lock_find(file->runtime_fd, place, place + 1) >= 0;
 }
 
 static bool has_supervisor(const LedgerFile *file, const Run *run) {
@@ -101,7 +88,7 @@ static int read_ledger_at(const char *root, const char *directory, const char *n
 }
 
 void ledger_file_begin(LedgerFile *file) {
-    int r = set_lock(file->runtime_fd, F_WRLCK, 0, 1);
+    int r = byte_lock_set(file->runtime_fd, F_WRLCK, 0, 1);
     if (r < 0)
         log_warning_errno(r, "Cannot lock the ledger of %s", file->name);
 
@@ -199,11 +186,11 @@ void ledger_file_commit(LedgerFile *file, Saving saving) {
 }
 
 static int read_text(int fd, Buffer *text) {
-    int r = set_lock(fd, F_RDLCK, 0, 1);
+    int r = byte_lock_set(fd, F_RDLCK, 0, 1);
 
     if (r >= 0)
         r = lseek(fd, 0, SEEK_SET) < 0 ? -errno : read_all(fd, LEDGER_SIZE_MAX, text);
-    (void)set_lock(fd, F_UNLCK, 0, 1);
+    (void)byte_lock_set(fd, F_UNLCK, 0, 1);
     return r;
 }
 
@@ -247,27 +234,25 @@ void ledger_save_unsaved(void) {
 }
 
 void ledger_file_unlock(LedgerFile *file) {
-    (void)set_lock(file->runtime_fd, F_UNLCK, 0, 1);
+    (void)byte_lock_set(file->runtime_fd, F_UNLCK, 0, 1);
 }
 
 void ledger_file_leave(LedgerFile *file) {
-    (void)set_lock(file->runtime_fd, F_UNLCK, PID_RANGE, PID_RANGE * (N_PRESENCES + 1));
+    (void)byte_lock_set(file->runtime_fd, F_UNLCK, PID_RANGE, PID_RANGE * (N_PRESENCES + 1));
 }
 
 int ledger_file_enter(LedgerFile *file, Presence presence) {
     ledger_file_leave(file);
-    (void)set_lock(file->runtime_fd, F_WRLCK, MODERN_BASE + getpid(), 1);
-    return set_lock(file->runtime_fd, F_WRLCK, presence_base(presence) + getpid(), 1);
+    (void)byte_lock_set(file->runtime_fd, F_WRLCK, MODERN_BASE + getpid(), 1);
+    return byte_lock_set(file->runtime_fd, F_WRLCK, presence_base(presence) + getpid(), 1);
 }
 
 unsigned ledger_file_signal(const LedgerFile *file, Presence presence, int signal) {
     off_t base = presence_base(presence);
     unsigned n = 0;
 
-    for (off_t start = base + 1, found; (found = find_lock(file->runtime_fd, start, base + PID_RANGE)) >= 0;) {
-        /* The kernel names any lock in a range, not the first. */
-        for (off_t lower; (lower = find_lock(file->runtime_fd, start, found)) >= 0;)
-            found = lower;
+    for (off_t start = base + 1, found;
+         (found = byte_lock_find_first(file->runtime_fd, start, base + PID_RANGE)) >= 0;) {
         if (signal != 0)
             (void)kill((pid_t)(found - base), signal);
         start = found + 1;
@@ -306,7 +291,7 @@ int ledger_peek(const char *root, const char *name, Ledger *ret) {
     /* The shared lock only waits out a writer, so that the record and the presences agree. */
     file.runtime_fd = open_ledger_at(root, RUNTIME_LEDGER_DIR, name, O_RDONLY);
     if (file.runtime_fd >= 0)
-        (void)set_lock(file.runtime_fd, F_RDLCK, 0, 1);
+        (void)byte_lock_set(file.runtime_fd, F_RDLCK, 0, 1);
 
     int r = read_ledger(file.runtime_fd, ret);
     if (r < 0)

@@ -14,13 +14,17 @@
 
 static void put_run(Buffer *out, unsigned version, const char *key, const Run *run) {
     Trigger trigger = version > 1 || run->trigger <= TRIGGER_REPEAT ? run->trigger : TRIGGER_MANUAL;
-    Result result = version > 1 || run->result <= RESULT_REFUSED ? run->result : RESULT_SIGNAL;
+    Result result = version > 1 || run->result <= RESULT_REFUSED ? run->result
+                    : run->result == RESULT_IDLE                 ? RESULT_SUCCESS
+                                                                 : RESULT_SIGNAL;
 
     buffer_printf(out, "%s %" PRIi64 " %u %s %i %" PRIi64 " %" PRIi64 " %" PRIi64 " %s %i %u\n", key,
                   (int64_t)run->slot, run->round, trigger_to_string(trigger), run->pid, run->started, run->lateness,
                   run->duration, result_to_string(result), run->status, run->overlaps);
     if (version > 1 && run->leader != 0 && run->result == RESULT_NONE)
         buffer_printf(out, "leader %i %" PRIu64 "\n", run->leader, run->leader_birth);
+    if (version > 1 && run->turn != 0)
+        buffer_printf(out, "turn %" PRIi64 "\n", run->turn);
 }
 
 static void put_successes(Buffer *out, const Ledger *ledger) {
@@ -34,6 +38,17 @@ static void put_trouble(Buffer *out, const Trouble *trouble) {
     if (trouble->latest != 0)
         buffer_printf(out, "trouble %" PRIi64 " %" PRIi64 " %" PRIi64 " %u %u\n", (int64_t)trouble->since,
                       (int64_t)trouble->latest, (int64_t)trouble->told, trouble->count, trouble->relapses);
+}
+
+static void put_backlog(Buffer *out, const Ledger *ledger) {
+    const Backfill *b = &ledger->backfill;
+
+    FOREACH_ARRAY(window, ledger->owed, ledger->n_owed)
+        buffer_printf(out, "owed %" PRIi64 " %" PRIi64 "\n", (int64_t)window->after, (int64_t)window->until);
+    if (b->state != BACKFILL_NONE)
+        buffer_printf(out, "backfill %i %" PRIi64 " %" PRIi64 " %" PRIi64 " %i %i %u %u %u %u\n", b->state,
+                      (int64_t)b->range.after, (int64_t)b->range.until, (int64_t)b->reached, b->all, b->held,
+                      b->parallel, b->n_planned, b->n_started, b->n_good);
 }
 
 void ledger_format(const Ledger *ledger, Buffer *out) {
@@ -55,6 +70,7 @@ void ledger_format(const Ledger *ledger, Buffer *out) {
                       (int64_t)ledger->skipped.last, skip_to_string(ledger->skipped.reason));
     if (version > 1) {
         put_successes(out, ledger);
+        put_backlog(out, ledger);
         put_trouble(out, &ledger->trouble);
     }
     if (ledger->unreported != 0)
@@ -124,6 +140,24 @@ static void read_trouble(Words *words, Trouble *trouble) {
     trouble->relapses = (unsigned)next_count(words);
 }
 
+static Window next_window(Words *words) {
+    time_t after = next_time(words);
+
+    return (Window){after, next_time(words)};
+}
+
+static void read_backfill(Words *words, Backfill *backfill) {
+    backfill->state = (BackfillState)next_between(words, BACKFILL_GOING, BACKFILL_CANCELLED);
+    backfill->range = next_window(words);
+    backfill->reached = next_time(words);
+    backfill->all = next_count(words);
+    backfill->held = next_count(words);
+    backfill->parallel = (unsigned)next_count(words);
+    backfill->n_planned = (unsigned)next_count(words);
+    backfill->n_started = (unsigned)next_count(words);
+    backfill->n_good = (unsigned)next_count(words);
+}
+
 static void read_line(Words *words, const char *key, Ledger *ledger) {
     if (streq(key, "seen")) {
         words->bad |= sd_id128_from_string(next_word(words), &ledger->boot) < 0;
@@ -143,11 +177,15 @@ static void read_line(Words *words, const char *key, Ledger *ledger) {
     } else if (streq(key, "leader") && ledger->n_open > 0) {
         ledger->open[ledger->n_open - 1].leader = next_count(words);
         ledger->open[ledger->n_open - 1].leader_birth = (uint64_t)next_between(words, 0, USEC_MAX);
-    } else if (streq(key, "done") && ledger->n_successes < LEDGER_SUCCESSES_MAX) {
-        time_t after = next_time(words);
-
-        ARRAY_APPEND(ledger->successes, ledger->n_successes, ((Window){after, next_time(words)}));
-    } else if (streq(key, "known"))
+    } else if (streq(key, "turn") && ledger->n_open > 0)
+        ledger->open[ledger->n_open - 1].turn = next_between(words, 0, INT32_MAX);
+    else if (streq(key, "done") && ledger->n_successes < LEDGER_SUCCESSES_MAX)
+        ARRAY_APPEND(ledger->successes, ledger->n_successes, next_window(words));
+    else if (streq(key, "owed") && ledger->n_owed < LEDGER_OWED_MAX)
+        ledger->owed[ledger->n_owed++] = next_window(words);
+    else if (streq(key, "backfill"))
+        read_backfill(words, &ledger->backfill);
+    else if (streq(key, "known"))
         ledger->known_after = next_time(words);
     else if (streq(key, "trouble"))
         read_trouble(words, &ledger->trouble);

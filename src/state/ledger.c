@@ -96,8 +96,20 @@ void ledger_end_run(Ledger *ledger, const Run *run, Moment now) {
     const Run ended = *run; /* it may be one of the open ones */
 
     run = &ended;
-    /* A try by hand that was given up says nothing about the failure that it was to mend. */
-    if (run->result != RESULT_STOPPED || trigger_is_scheduled(run->trigger) || !result_is_failure(ledger->last.result))
+    /* A try by hand that was given up says nothing about the failure that it was to mend, nor an old slot about today.
+     */
+    bool given_up =
+        run->result == RESULT_STOPPED && !trigger_is_scheduled(run->trigger) && result_is_failure(ledger->last.result);
+    bool for_the_past = (run->trigger == TRIGGER_BACKFILL || run->trigger == TRIGGER_CATCH_UP) &&
+                        ledger->last.result != RESULT_NONE && trigger_has_slot(ledger->last.trigger) &&
+                        run->slot < ledger->last.slot && ledger->last.slot <= ledger->watermark;
+
+    if (run->trigger == TRIGGER_BACKFILL) {
+        ledger->backfill.n_good += run->result == RESULT_SUCCESS || run->result == RESULT_IDLE;
+        if (run->result == RESULT_STOPPED && ledger->backfill.state == BACKFILL_GOING)
+            ledger->backfill.state = BACKFILL_CANCELLED;
+    }
+    if (!given_up && !for_the_past)
         ledger->last = *run;
     ledger_remove_open(ledger, run->pid);
     ledger->ended = now.monotonic;
@@ -134,6 +146,13 @@ void ledger_note_success(Ledger *ledger, Window window, time_t now) {
         ledger->known_after = MAX(ledger->known_after, ledger->successes[0].until);
         memmove(ledger->successes, ledger->successes + 1, --ledger->n_successes * sizeof(Window));
     }
+}
+
+bool ledger_slot_succeeded(const Ledger *ledger, time_t slot) {
+    FOREACH_ARRAY(window, ledger->successes, ledger->n_successes)
+        if (slot > window->after && slot <= window->until)
+            return true;
+    return false;
 }
 
 time_t ledger_last_success(const Ledger *ledger, Window window) {

@@ -24,6 +24,25 @@ typedef struct Window {
     time_t after, until;
 } Window;
 
+typedef enum BackfillState {
+    BACKFILL_NONE,
+    BACKFILL_GOING,
+    BACKFILL_DONE, /* no slot is left to start */
+    BACKFILL_CANCELLED,
+} BackfillState;
+
+/* The latest `crontimer backfill`. */
+typedef struct Backfill {
+    BackfillState state;
+    Window range;
+    time_t reached; /* slots up to here have been looked at */
+    bool all;
+    bool held; /* the job was paused when it began, so a pause does not cancel it */
+    unsigned parallel, n_planned, n_started, n_good;
+} Backfill;
+
+#define LEDGER_OWED_MAX 8
+
 typedef struct Ledger {
     unsigned version; /* of its text; 0 stands for the latest */
 
@@ -42,7 +61,10 @@ typedef struct Ledger {
     time_t last_success;
     Window *successes; /* the windows of the slots that succeeded, in order, and joined where they touch */
     size_t n_successes;
-    time_t known_after; /* of slots up to here, `successes` may lack some */
+    time_t known_after;           /* of slots up to here, `successes` may lack some */
+    Window owed[LEDGER_OWED_MAX]; /* the slots that PERSISTENT=all has yet to make up, oldest first */
+    size_t n_owed;
+    Backfill backfill;
 
     Run *open; /* waiting or running, oldest first */
     size_t n_open;
@@ -74,6 +96,7 @@ void ledger_remove_open(Ledger *ledger, pid_t pid);
 /* Moves a run from the open ones to `last`. */
 void ledger_end_run(Ledger *ledger, const Run *run, Moment now);
 void ledger_note_success(Ledger *ledger, Window window, time_t now);
+bool ledger_slot_succeeded(const Ledger *ledger, time_t slot);
 /* For CRONTIMER_LAST_SUCCESS: the latest slot that succeeded and is not after this window, or 0. */
 time_t ledger_last_success(const Ledger *ledger, Window window);
 void ledger_note_skipped(Ledger *ledger, Skipped skipped);

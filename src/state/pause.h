@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* A pause is an empty file with the job's name, which follows the job through a rename. Its owner is who paused it. */
+/* A pause is a file with the job's name, which follows the job through a rename. Its owner is who paused it. It is
+ * empty, or has a line for its end and one for its reason. Past its end it no longer counts, so nothing has to remove
+ * it. */
 
-#include "base/macro.h"
+#include <sys/types.h>
+
+#include "base/clock.h"
 
 /* In place of a job's name: every job, also those added later. */
 #define PAUSE_ALL "all"
@@ -14,19 +18,36 @@ typedef enum Pauser {
     PAUSER_ROOT,
 } Pauser;
 
+#define PAUSE_REASON_MAX 256
+
+typedef struct Pause {
+    Pauser by;
+    time_t until; /* 0 for no end */
+    char reason[PAUSE_REASON_MAX];
+} Pause;
+
 extern const char *const pause_directories[2];
 
-/* For these, only the marker of that name counts. */
-bool pause_is_set(const char *name);
-Pauser pause_set_by(const char *name);
+/* For these, only the marker of that name counts. `root` may be NULL. */
+Pause pause_get(const char *root, const char *name);
+
+static inline bool pause_is_set(const char *name) {
+    return pause_get(NULL, name).by != PAUSER_NONE;
+}
 
 static inline bool pause_holds_job(const char *name) {
     return pause_is_set(name) || pause_is_set(PAUSE_ALL);
 }
 
-/* A pause on a full or read-only disk holds until the next boot, with a warning. It is root's until it is signed. */
-int pause_set(const char *name);
-int pause_sign(const char *name, uid_t uid);
+/* Replaces any earlier one. A pause on a full, frozen or read-only disk holds until the next boot, with a warning. */
+int pause_put(const char *name, const Pause *pause, uid_t uid);
 int pause_clear(const char *name);
-/* The names with a pause of their own, PAUSE_ALL among them. */
+/* The names that have a marker, PAUSE_ALL among them. */
 int pause_list(const char *root, char ***ret);
+
+static inline int pause_set(const char *name) {
+    return pause_put(name, &(Pause){}, 0);
+}
+
+/* Has `systemctl status cron` say whether all jobs are paused. */
+void pause_show_on_cron(void);

@@ -12,15 +12,18 @@
 #define END_LINE_MAX 100
 
 static const char *const trigger_names[] = {
-    [TRIGGER_TIMER] = "timer",   [TRIGGER_CATCH_UP] = "catch-up", [TRIGGER_BOOT] = "boot",
-    [TRIGGER_MANUAL] = "manual", [TRIGGER_REPEAT] = "repeat",     [TRIGGER_CHAINED] = "chained",
+    [TRIGGER_TIMER] = "timer",       [TRIGGER_CATCH_UP] = "catch-up", [TRIGGER_BOOT] = "boot",
+    [TRIGGER_MANUAL] = "manual",     [TRIGGER_REPEAT] = "repeat",     [TRIGGER_CHAINED] = "chained",
+    [TRIGGER_BACKFILL] = "backfill",
 };
 
 static const char *const result_names[] = {
-    [RESULT_NONE] = "none",       [RESULT_SUCCESS] = "success",         [RESULT_FAILURE] = "failure",
-    [RESULT_SIGNAL] = "signal",   [RESULT_TIMEOUT] = "timeout",         [RESULT_REPLACED] = "replaced",
-    [RESULT_STOPPED] = "stopped", [RESULT_INTERRUPTED] = "interrupted", [RESULT_REFUSED] = "refused",
-    [RESULT_OOM] = "oom-kill",
+    [RESULT_NONE] = "none",       [RESULT_SUCCESS] = "success",
+    [RESULT_FAILURE] = "failure", [RESULT_SIGNAL] = "signal",
+    [RESULT_TIMEOUT] = "timeout", [RESULT_REPLACED] = "replaced",
+    [RESULT_STOPPED] = "stopped", [RESULT_INTERRUPTED] = "interrupted",
+    [RESULT_REFUSED] = "refused", [RESULT_OOM] = "oom-kill",
+    [RESULT_IDLE] = "idle",
 };
 
 static const char *const skip_names[] = {
@@ -44,7 +47,8 @@ DEFINE_NAMES(result, Result)
 DEFINE_NAMES(skip, Skip)
 
 bool result_is_failure(Result result) {
-    return result != RESULT_NONE && result != RESULT_SUCCESS && result != RESULT_REPLACED && result != RESULT_STOPPED;
+    return result != RESULT_NONE && result != RESULT_SUCCESS && result != RESULT_IDLE && result != RESULT_REPLACED &&
+           result != RESULT_STOPPED;
 }
 
 bool skip_is_routine(Skip skip) {
@@ -55,6 +59,7 @@ bool skip_is_routine(Skip skip) {
 int run_exit_status(const Run *run) {
     switch (run->result) {
     case RESULT_SUCCESS:
+    case RESULT_IDLE:
         return EXIT_SUCCESS;
     case RESULT_FAILURE:
         return run->status;
@@ -103,6 +108,7 @@ char *run_describe_result(const Run *run) {
         [RESULT_INTERRUPTED] = "was interrupted",
         [RESULT_REFUSED] = "was refused for its user",
         [RESULT_OOM] = "was killed for want of memory",
+        [RESULT_IDLE] = "stopped at its leading test",
     };
 
     if (run->result == RESULT_FAILURE)

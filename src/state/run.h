@@ -14,6 +14,7 @@ typedef enum Trigger {
     TRIGGER_MANUAL,
     TRIGGER_REPEAT,  /* run --slot */
     TRIGGER_CHAINED, /* by the OnSuccess= or OnFailure= of another unit */
+    TRIGGER_BACKFILL,
 } Trigger;
 
 typedef enum Result {
@@ -27,6 +28,7 @@ typedef enum Result {
     RESULT_INTERRUPTED, /* the power or the runner went away */
     RESULT_REFUSED,     /* the user is unknown, or PAM or SELinux said no */
     RESULT_OOM,         /* the kernel killed it for want of memory */
+    RESULT_IDLE,        /* the test that leads its command was false */
 } Result;
 
 typedef enum Skip {
@@ -61,6 +63,7 @@ typedef struct Run {
     /* Of a long run: the process that lasts as long as it does, even if the supervisor is killed. */
     pid_t leader;
     uint64_t leader_birth;
+    int64_t turn; /* while it waits for its CRON_LOCK: its place in the queue; else 0 */
 } Run;
 
 /* Slots that were not run, from `first` to `last`. */

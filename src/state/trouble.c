@@ -42,7 +42,9 @@ static bool is_for_the_past(const Run *run, time_t newest_slot) {
 }
 
 Event event_of_end(const Run *run, time_t newest_slot) {
-    if (is_for_the_past(run, newest_slot))
+    /* Nobody watches a catch-up, so its failure is news even for an old slot. */
+    if (is_for_the_past(run, newest_slot) ||
+        (run->trigger == TRIGGER_CATCH_UP && run->slot < newest_slot && run->result == RESULT_SUCCESS))
         return EVENT_NONE;
     return run->result == RESULT_SUCCESS ? EVENT_RECOVERED : result_is_failure(run->result) ? EVENT_FAILED : EVENT_NONE;
 }

@@ -265,6 +265,10 @@ static void list_losses(Pair *pair, const Target *target, const Job *job) {
     if (options->overlap != OVERLAP_WAIT && job->schedule.class != SCHEDULE_BOOT &&
         job->schedule.class != SCHEDULE_AFTER_RUN)
         pair_loses(pair, "A start that is due during a run waits for its end, as with CRON_OVERLAP=wait.");
+    if (options->lock)
+        pair_loses(pair, "CRON_LOCK is left out. Put flock(1) before the command.");
+    if (options->persistent_all)
+        pair_loses(pair, "After downtime one run is made up, as with PERSISTENT=yes.");
     if (options->retries > 0)
         pair_loses(pair, "CRON_RETRIES has no effect: a failed run is not tried again.");
     if (options->deadline > 0)

@@ -26,6 +26,20 @@ void job_settings_done(JobSettings *settings) {
     buffer_done(&settings->inherited);
 }
 
+static bool is_about_runs(const char *key) {
+    return startswith(key, "Condition") || startswith(key, "Restart") || startswith(key, "Standard") ||
+           word_in(key,
+                   "OnSuccess OnFailure SuccessAction FailureAction ExecCondition ExecStartPost ExecStop ExecStopPost "
+                   "RuntimeMaxSec WatchdogSec Conflicts");
+}
+
+void job_settings_for_visit(JobSettings *settings) {
+    settings->for_visit = true;
+    FOREACH_ARRAY(entry, settings->entries.items, settings->entries.n)
+        if (is_about_runs(entry->key))
+            free(TAKE_PTR(entry->value));
+}
+
 const char *job_setting(const JobSettings *settings, const char *key) {
     const char *value = NULL;
 

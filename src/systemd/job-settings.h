@@ -9,12 +9,16 @@
 typedef struct JobSettings {
     UnitDropIns drop_ins;
     UnitEntries entries;
+    bool for_visit;
     Buffer inherited; /* from cron.service, as lines. Only its sandbox is among the entries: PAM wins over the rest */
 } JobSettings;
 
 /* `name` is the job's present one. `index` may be NULL, as for drop_ins_find(). */
 JobSettings job_settings_read(const Job *job, const char *name, const DropIns *index);
 void job_settings_done(JobSettings *settings);
+
+/* Leaves only what makes a run's surroundings, and nothing that tells of a run, ends it or takes its output. */
+void job_settings_for_visit(JobSettings *settings);
 
 /* The last value of the key, or NULL if there is none or it is empty. What holds for every service of the host is no
  * setting of the job's. */

@@ -134,7 +134,8 @@ static void put_stub_service(JobUnits *units, const Job *job, const char *name, 
     if (job_setting(settings, "NoExecPaths"))
         buffer_puts(out, "ExecPaths=" EXEC_PATH "\n");
     buffer_puts(out, settings->inherited.data ?: "");
-    settings_put(job, out);
+    if (!settings->for_visit)
+        settings_put(job, out);
 
     /* What the stub needs beyond a shell's calls. None of them can open a socket. */
     if (job_setting(settings, "SystemCallFilter"))

@@ -39,7 +39,8 @@ static bool receive_query(Query *query) {
         return false;
     memcpy(query, frame.body.data, sizeof *query);
     return query->verb < N_VERBS && query->count <= QUERY_COUNT_MAX && is_instant(query->slot) &&
-           is_instant(query->since) && is_instant(query->until) && memchr(query->job, '\0', sizeof query->job);
+           is_instant(query->since) && is_instant(query->until) && memchr(query->job, '\0', sizeof query->job) &&
+           memchr(query->user, '\0', sizeof query->user) && memchr(query->reason, '\0', sizeof query->reason);
 }
 
 static int answer_user(uid_t uid, int *ret_quota, Answer *answer) {

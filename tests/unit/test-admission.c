@@ -46,6 +46,15 @@ TEST(a_slot_past_its_deadline_ends_no_other_run) {
     assert_false(ruling.wait || ruling.replace_running || ruling.supersede_waiting);
 }
 
+TEST(a_slot_of_today_waits_for_a_past_one_and_is_not_lost_to_it) {
+    for (Overlap policy = OVERLAP_WAIT; policy <= OVERLAP_REPLACE; policy++) {
+        AdmissionRuling ruling = admission_rule(&(AdmissionFacts){
+            .policy = policy, .scheduled = true, .first_look = true, .running = 1, .only_backlog = true});
+
+        assert_true(ruling.skip == SKIP_NONE && ruling.wait && !ruling.replace_running && !ruling.report_holdup);
+    }
+}
+
 TEST(a_delay_after_the_boot_is_waited_out) {
     assert_true(admission_rule(&(AdmissionFacts){.scheduled = true, .first_look = true, .too_early = true}).wait);
 }
@@ -56,6 +65,7 @@ int main(void) {
         cmocka_unit_test(each_policy_meets_an_earlier_run),
         cmocka_unit_test(only_a_fresh_slot_supersedes_or_reports),
         cmocka_unit_test(a_slot_past_its_deadline_ends_no_other_run),
+        cmocka_unit_test(a_slot_of_today_waits_for_a_past_one_and_is_not_lost_to_it),
         cmocka_unit_test(a_delay_after_the_boot_is_waited_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

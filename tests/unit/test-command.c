@@ -34,6 +34,8 @@ TEST(percent_signs_and_backslashes) {
         }
 }
 
+#define IDLE (128 + COMMAND_IDLE_SIGNAL)
+
 static int run_shell(const char *command, Buffer *output) {
     int fds[2], status = 0;
 
@@ -49,7 +51,7 @@ static int run_shell(const char *command, Buffer *output) {
     assert_int_equal(read_all(fds[0], 4096, output), 0);
     closep(&fds[0]);
     assert_int_equal(waitpid(pid, &status, 0), pid);
-    return WEXITSTATUS(status);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 /* Expects the same output from the command as written and as rewritten, and returns the status of the latter. */
@@ -58,23 +60,23 @@ static int run_both(const char *command) {
     _cleanup_(buffer_done) Buffer before = {}, after = {};
     int original = run_shell(command, &before), status = run_shell(rewritten, &after);
 
-    if (!streq(before.data, after.data) || (status != original && status != 0))
+    if (!streq(before.data, after.data) || (status != original && status != IDLE))
         fail_msg("\"%s\" acts differently as \"%s\"", command, rewritten);
     return status;
 }
 
-TEST(stopping_at_a_leading_test_is_success) {
+TEST(stopping_at_a_leading_test_is_idle) {
     static const struct {
         const char *command;
         int status;
     } cases[] = {
-        {"test -d /none && echo a", 0},
-        {"[ -d / ] && [ ! -d / ] && echo a | cat", 0},
-        {"command -v no-such-program >/dev/null && echo a", 0},
-        {"! test -d / && { echo a; echo b; }", 0},
-        {"[ -d /none ] && if [ -d / ]; then echo a; fi", 0},
-        {"[ -d /none ] && for a in if b; do while false; do :; done; done", 0},
-        {"[ -d /none ] && echo a; # comment", 0},
+        {"test -d /none && echo a", IDLE},
+        {"[ -d / ] && [ ! -d / ] && echo a | cat", IDLE},
+        {"command -v no-such-program >/dev/null && echo a", IDLE},
+        {"! test -d / && { echo a; echo b; }", IDLE},
+        {"[ -d /none ] && if [ -d / ]; then echo a; fi", IDLE},
+        {"[ -d /none ] && for a in if b; do while false; do :; done; done", IDLE},
+        {"[ -d /none ] && echo a; # comment", IDLE},
         {"test -d / && exit 1", 1},
         {"test -d / && false && echo a", 1},
         {"test 1 -eq x && echo a", 2},
@@ -130,7 +132,7 @@ TEST(another_grammar_is_left_alone) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(percent_signs_and_backslashes),
-        cmocka_unit_test(stopping_at_a_leading_test_is_success),
+        cmocka_unit_test(stopping_at_a_leading_test_is_idle),
         cmocka_unit_test(rewriting_never_changes_what_runs),
         cmocka_unit_test(another_grammar_is_left_alone),
     };

@@ -89,7 +89,7 @@ static char *run_job(const char *text, Dialect dialect, const char *mailer, rlim
     *seen = (Seen){};
     assert_int_equal(shell_open_pipe(output) | pipe(outcome), 0);
 
-    pid_t shell = shell_spawn(crontab->jobs, &account, &launch, input, output[1]);
+    pid_t shell = shell_spawn(crontab->jobs, &account, &launch, (int[]){input, output[1], output[1]});
     closep(&output[1]);
     pid_t drain = fork();
     if (drain == 0) {

@@ -18,7 +18,7 @@ static int run_job(const char *text, Dialect dialect, const Account *account, Bu
 
     crontab->jobs->name = "cron-test";
     assert_int_equal(shell_open_pipe(fds), 0);
-    pid_t pid = shell_spawn(crontab->jobs, account, &launch, input, fds[1]);
+    pid_t pid = shell_spawn(crontab->jobs, account, &launch, (int[]){input, fds[1], fds[1]});
     closep(&fds[1]);
     assert_int_equal(read_all(fds[0], 1 << 20, output), 0);
     closep(&fds[0]);

@@ -13,6 +13,8 @@
 /* Less of a column is of no use. */
 #define SCHEDULE_WIDTH_MIN 40
 
+static const char *arg_user;
+
 typedef struct Cell {
     TimeText value;
     const char *colour;
@@ -26,7 +28,10 @@ static Cell next_cell(const json_t *job, const Zone *zone) {
     if (next >= 0)
         cell.value = terminal_columns() > 0 ? view_short_time(zone, next) : zone_format(zone, next);
     else if (word_in(state, "paused stopped masked")) {
-        (void)stpcpy(cell.value.text, state);
+        time_t until = streq(state, "paused") ? get_time(json_object_get(job, "pause"), "until") : -1;
+
+        (void)sprintf(cell.value.text, "%.8s%s%.40s", state, until >= 0 ? " until " : "",
+                      until >= 0 ? view_short_time(zone, until).text : "");
         cell.colour = streq(state, "paused") ? ANSI_YELLOW : ANSI_RED;
     }
     return cell;
@@ -42,6 +47,10 @@ static Cell last_cell(const json_t *job) {
 
     TimeText age = view_duration(MAX(time_now() - started, 1) * USEC_PER_SEC);
     cell = (Cell){view_result(run), view_colour(run)};
+    JSON_FOREACH(other, json_object_get(job, "running")) {
+        if (*get_text(other, "waits_for"))
+            return (Cell){{"waiting for its lock"}, ANSI_BOLD};
+    }
     if (started >= 0)
         (void)sprintf(strchr(cell.value.text, '\0'), streq(cell.value.text, "running") ? " for %.*s" : ", %.*s ago",
                       (int)strcspn(age.text, " "), age.text);
@@ -144,15 +153,18 @@ static void print_list(const json_t *jobs) {
 }
 
 static int list_run(int n_operands, char **operands) {
-    (void)n_operands;
-    (void)operands;
-    return query_show(&(Query){.verb = VERB_LIST}, /* job= */ NULL, print_list);
+    Query query = {.verb = VERB_LIST};
+
+    int status = query_take_text("--user", arg_user, query.user, sizeof query.user);
+    return status == EXIT_SUCCESS ? query_show(&query, n_operands > 0 ? operands[0] : NULL, print_list) : status;
 }
 
 const Command list_command = {
     .name = "list",
-    .operands = "",
+    .operands = "[JOB]",
     .summary = "Show every job, with its next start and last result",
+    .flags = (const Flag[]){USER_FLAG(arg_user), {}},
+    .max_operands = 1,
     .reads = true,
     .run = list_run,
 };

@@ -13,13 +13,14 @@
 #include "cli/monitor/view.h"
 #include "cli/terminal.h"
 #include "query/diagnosis.h"
+#include "query/find-job.h"
 
 #define INDENT 13
 /* After downtime, nearly every job has a note. */
 #define NOTES_OF_A_KIND_MAX 3
 
 static bool arg_prometheus;
-static const char *arg_write;
+static const char *arg_write, *arg_user;
 
 static void print_run(const char *label, const json_t *run, const Zone *zone) {
     time_t started = get_time(run, "started");
@@ -141,7 +142,10 @@ static int status_run(int n_operands, char **operands) {
     if (arg_write && !arg_prometheus)
         return usage_error("--write goes with --prometheus.");
 
-    int status = query_ask(&(Query){.verb = VERB_STATUS}, n_operands > 0 ? operands[0] : NULL, &answer);
+    Query query = {.verb = VERB_STATUS};
+    int status = query_take_text("--user", arg_user, query.user, sizeof query.user);
+    if (status == EXIT_SUCCESS)
+        status = query_ask(&query, n_operands > 0 ? operands[0] : NULL, &answer);
     if (status != EXIT_SUCCESS)
         return status;
 
@@ -157,7 +161,7 @@ static int status_run(int n_operands, char **operands) {
     if (common.json)
         json_print(TAKE_PTR(answer.data));
     else
-        print_report(answer.data, n_problems, n_operands > 0);
+        print_report(answer.data, n_problems, n_operands > 0 && !is_job_pattern(operands[0]));
     return n_problems > 0 ? EXIT_PROBLEMS : EXIT_SUCCESS;
 }
 
@@ -167,6 +171,7 @@ const Command status_command = {
     .summary = "Show what is wrong, and what to do about it",
     .flags =
         (const Flag[]){
+            USER_FLAG(arg_user),
             {"prometheus", 0, NULL, "Print metrics, and exit 0 even on a problem", .set = &arg_prometheus},
             {"write", 0, "FILE", "Replace FILE with the metrics, in one step", .value = &arg_write},
             {},

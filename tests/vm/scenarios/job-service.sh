@@ -39,7 +39,7 @@ setup() {
         job property '5 12 * * *' 'probe "property-$(cat /sys/fs/cgroup$(cut -d: -f3 /proc/self/cgroup)/pids.max)"'
         job boot '@reboot' 'probe boot'
         echo '# name: user'
-        echo '0 12 * * * alice echo "$(id -un) $(ulimit -n) $(umask) $PWD $PATH $(cat /proc/self/loginuid)" >/dev/stdout'
+        echo '0 12 * * * alice echo "$LOGNAME $(ulimit -n) $(umask) $PWD $PATH $(cat /proc/self/loginuid)" >/dev/stdout'
     } | put /etc/cron.d/t
 
     drop_in long Service PrivateTmp=yes 'ExecStopPost=probe long-post-${EXIT_STATUS}'

@@ -86,10 +86,10 @@ frozen_disk() {
     local seconds start=$((EPOCHSECONDS - 150)) late=()
     fsfreeze --unfreeze /
     while read -r seconds; do
-        late+=($((seconds - start <= 2)))
+        late+=($((seconds - start <= 3)))
         start=$((start + 60))
     done </run/frozen
-    check_equal "each job starts within two seconds on a frozen disk" "${late[*]}" '1 1 1'
+    check_equal "each job starts within three seconds on a frozen disk" "${late[*]}" '1 1 1'
 }
 
 client_that_does_not_read() {

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+/* Locks on bytes of a file. They belong to the open file, and so end with their holder. */
+
+#include <sys/types.h>
+
+/* More than any PID, so that a lock's place can name its holder. */
+#define PID_RANGE ((off_t)1 << 23)
+
+/* Waits for it. A `length` of 0 reaches to the end. */
+int byte_lock_set(int fd, short type, off_t start, off_t length);
+
+/* Some place in [start, end) that another holds, or the first such; -1 if there is none. */
+off_t byte_lock_find(int fd, off_t start, off_t end);
+off_t byte_lock_find_first(int fd, off_t start, off_t end);
