@@ -26,10 +26,13 @@
 #include "state/hold.h"
 #include "state/journal.h"
 #include "state/ledger-file.h"
+#include "state/pause.h"
 
 #define LOCK_FILE RUNTIME_DIR "/apply.lock"
 /* PID 1 drops its connections when it re-executes. */
 #define CONNECTION_TRIES 3
+/* A file that was away at the start of a minute is found again while cron would still have read it. */
+#define SECOND_LOOK (3 * USEC_PER_SEC / 2)
 
 static void pass_done(Pass *pass) {
     FOREACH_ARRAY(change, pass->changes, pass->n_changes)
@@ -133,6 +136,11 @@ static Outcome run_pass(const Snapshot *snapshot, Moment began, bool hurried) {
         return OUTCOME_DISCONNECTED;
     if (hurried && snapshot_saw(snapshot, COPY_LATE))
         return OUTCOME_FILES_LATE;
+    if (hurried && pass.look_soon) {
+        (void)signal(SIGTERM, SIG_DFL);
+        sleep_usec(SECOND_LOOK);
+        watch_poll();
+    }
     return pass.result < 0 ? OUTCOME_FAILED : OUTCOME_DONE;
 }
 
@@ -188,6 +196,8 @@ static int run(bool start) {
 
     if (start) {
         (void)unlink(APPLY_WANTED_FLAG);
+        if (pause_get(/* root= */ NULL, PAUSE_ALL).by != PAUSER_NONE)
+            pause_show_on_cron();
         watch_poll();
     }
     return EXIT_SUCCESS;

@@ -22,6 +22,7 @@ typedef struct Pass {
     DropIns *drop_ins;
     Manager *manager;
     usec_t clock_step; /* since the last pass */
+    bool look_soon;    /* a file that nothing watches has just gone, perhaps for a moment */
     bool look_again;   /* something is waiting, and no event may come for it */
     int result;        /* of the last failure */
 } Pass;

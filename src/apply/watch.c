@@ -73,9 +73,10 @@ void watch_update(Pass *pass) {
         pass_check(pass, (poll ? manager_start : manager_stop)(pass->manager, POLL_TIMER, ""));
 
     /* A line that has gone for a moment must be found again before that moment is over. */
-    FOREACH_ARRAY(old, pass->found.old, pass->found.n_old)
-        pass->look_again |=
-            old->fate == FATE_LINGERING || (poll && old->fate == FATE_AWAY && old->was == WAS_SCHEDULED);
+    FOREACH_ARRAY(old, pass->found.old, pass->found.n_old) {
+        pass->look_soon |= poll && old->fate == FATE_AWAY && old->was == WAS_SCHEDULED;
+        pass->look_again |= pass->look_soon || old->fate == FATE_LINGERING;
+    }
     if (pass->look_again || pass->host->clock_in_doubt)
         pass_check(pass, manager_start(pass->manager, RETRY_TIMER, ""));
     pass_check(pass, manager_wait_for(pass->manager, JOB_PATIENCE));

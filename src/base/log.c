@@ -7,9 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/fs.h"
 #include "base/log.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 #define MESSAGE_MAX 900 /* fits one record of /dev/kmsg */
 
@@ -25,11 +24,13 @@ void log_set_sink(LogSink sink) {
 }
 
 void log_to_kmsg(int priority, const char *message) {
-    _cleanup_close_ int fd = open("/dev/kmsg", O_WRONLY | O_NOCTTY | O_CLOEXEC);
+    int fd = open("/dev/kmsg", O_WRONLY | O_NOCTTY | O_CLOEXEC);
 
     if (fd < 0 ||
         dprintf(fd, "<%i>%s[%i]: %s\n", LOG_CRON | priority, program_invocation_short_name, getpid(), message) < 0)
         log_to_stderr(priority, message);
+    if (fd >= 0)
+        (void)close(fd);
 }
 
 int log_full(int priority, int error, const char *format, ...) {

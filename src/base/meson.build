@@ -10,6 +10,7 @@ shared_sources += files(
   'log.c',
   'map.c',
   'pam-files.c',
+  'printable.c',
   'process.c',
   'strv.c',
   'text.c',

@@ -66,8 +66,5 @@ int parse_boolean(const char *s);
 /* Valid UTF-8 on one line: a tab becomes a space; controls, direction overrides and stray bytes become \xNN. */
 char *text_printable(const char *s);
 
-/* The same, cut to fit `size` with "..." at the end. `size` is at least 8. */
-char *text_printable_into(const char *s, char *out, size_t size);
-
 /* The same for any bytes, but newlines and tabs are kept. */
 void text_put_printable_lines(Buffer *out, const char *data, size_t size);

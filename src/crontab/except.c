@@ -35,10 +35,6 @@ void except_free(Except *except) {
     free(except);
 }
 
-bool except_value_fits(const char *value) {
-    return *value == '/' || startswith(value, "~/");
-}
-
 const char *except_file(const Job *job) {
     const char *value = env_get(job->variables, "CRON_EXCEPT");
 

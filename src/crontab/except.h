@@ -14,8 +14,6 @@ typedef struct Except Except;
 void except_free(Except *except);
 DEFINE_CLEANUP(Except *, except_free);
 
-/* Whether CRON_EXCEPT takes this value: a path from / or from ~/. */
-bool except_value_fits(const char *value);
 /* The job's CRON_EXCEPT, or NULL if it has none that fits, or has no slots to skip. */
 const char *except_file(const Job *job);
 

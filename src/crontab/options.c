@@ -4,7 +4,6 @@
 #include "base/alloc.h"
 #include "base/strv.h"
 #include "base/text.h"
-#include "crontab/except.h"
 #include "crontab/options.h"
 #include "crontab/targets.h"
 
@@ -115,6 +114,10 @@ static int parse_targets(const char *value, JobOptions *options) {
 static int parse_targets_get_output(const char *value, JobOptions *options) {
     (void)options;
     return parse_switch(value, &(bool){false});
+}
+
+bool except_value_fits(const char *value) {
+    return *value == '/' || startswith(value, "~/");
 }
 
 static int parse_except(const char *value, JobOptions *options) {

@@ -58,3 +58,6 @@ int option_apply(const Option *option, const char *assignment, JobOptions *optio
 
 const char *overlap_to_string(Overlap overlap);
 bool options_count_as_success(const JobOptions *options, int exit_code);
+
+/* Whether CRON_EXCEPT takes this value: a path from / or from ~/. */
+bool except_value_fits(const char *value);

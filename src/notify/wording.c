@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "notify/wording.h"
 #include "base/alloc.h"
+#include "base/printable.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "query/notice-json.h"

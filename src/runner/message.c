@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "base/alloc.h"
+#include "base/printable.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "crontab/address.h"

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/log.h"
 #include "base/map.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "crontab/except.h"
 #include "spool/table.h"

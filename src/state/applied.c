@@ -31,12 +31,15 @@ void applied_note(const Snapshot *snapshot) {
     FOREACH_ARRAY(file, snapshot->files, snapshot->n_files) {
         const FileFacts *seen = &(*file)->seen;
 
-        if ((*file)->copy.kind != COPY_OF_FINISHED_FILE || !S_ISREG(seen->mode))
+        /* No version matches a file that could not be read, so it counts as edited once it can. */
+        bool failed = seen->state == COPY_FAILED;
+
+        if ((*file)->copy.kind != COPY_OF_FINISHED_FILE || (!failed && !S_ISREG(seen->mode)))
             continue;
 
         _cleanup_free_ char *path = note_path((*file)->copy.path);
-        _cleanup_free_ char *text =
-            text_join(seen->indirect || seen->remote ? MAY_HANG : NEARBY, seen->version.text, NULL);
+        _cleanup_free_ char *text = text_join(failed || seen->indirect || seen->remote ? MAY_HANG : NEARBY,
+                                              failed ? "" : seen->version.text, NULL);
         if (note_write(path, text) >= 0)
             *map_slot(&noted, path_filename(path)) = *file;
     }

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/digest.h"
+#include "base/printable.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "crontab/targets.h"

@@ -7,6 +7,7 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/paths.h"
+#include "base/printable.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "schedule/zone.h"

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/fs.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "config.h"
 #include "crontab/settings.h"

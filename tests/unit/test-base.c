@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "base/map.h"
+#include "base/printable.h"
 #include "base/strv.h"
 #include "support.h"
 

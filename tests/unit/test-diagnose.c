@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "support.h"
 
-#include "cli/monitor/view.h"
 #include "cli/terminal.h"
+#include "cli/view.h"
 #include "gate/gate.h"
 #include "query/diagnosis.h"
 

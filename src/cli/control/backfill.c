@@ -6,8 +6,8 @@
 #include "cli/ask.h"
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/monitor/view.h"
 #include "cli/terminal.h"
+#include "cli/view.h"
 
 /* Each look of a plain user's starts a service, so they grow rare. */
 #define FIRST_PAUSE (250 * USEC_PER_MSEC)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/alloc.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/migrate/compare.h"

@@ -5,8 +5,8 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "cli/monitor/chart.h"
-#include "cli/monitor/view.h"
 #include "cli/terminal.h"
+#include "cli/view.h"
 #include "query/load.h"
 
 #define LEVELS 8

@@ -8,9 +8,9 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/monitor/chart.h"
-#include "cli/monitor/view.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "cli/view.h"
 
 #define DEFAULT_COUNT 20
 #define WIDE_COLUMNS 130

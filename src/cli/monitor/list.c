@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "cli/ask.h"
 #include "cli/commands.h"
-#include "cli/monitor/view.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "cli/view.h"
 
 #define GAP 2
 

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/monitor/metrics.h"
-#include "cli/monitor/view.h"
+#include "cli/view.h"
 #include "query/diagnosis.h"
 
 /* A negative value gives no sample. */

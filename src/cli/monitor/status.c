@@ -10,8 +10,8 @@
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/monitor/metrics.h"
-#include "cli/monitor/view.h"
 #include "cli/terminal.h"
+#include "cli/view.h"
 #include "query/diagnosis.h"
 #include "query/find-job.h"
 

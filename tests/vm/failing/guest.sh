@@ -3,7 +3,7 @@
 # most calls of a kind to try.
 
 readonly SHIM=/usr/lib/failing-shim.so TALLY=/run/crontimer/tally GENERATED=/run/systemd/generator
-readonly JOB=cron-alice-by-hand
+readonly JOB=cron-alice-by-hand PROGRAMS=/usr/libexec/crontimer
 
 write_site() {
     printf '%s\n' '# name: steady' '0 3 * * * root true' "# name: renamed-$1" '0 4 * * * root backup' \
@@ -22,8 +22,15 @@ setup() {
         put /var/spool/cron/crontabs/alice 600 alice
     # shellcheck disable=SC2016
     printf '%s\n' SHELL=/bin/bash '# name: by-hand' '0 0 1 1 * echo $UID >>/tmp/seen; echo output' | put /srv/by-hand
-    printf '[Service]\nEnvironmentFile=/run/failing\n' | put /etc/systemd/system/cron-alice-who.service.d/fail.conf
-    put /etc/systemd/system/crontimer-user@.service.d/fail.conf </etc/systemd/system/cron-alice-who.service.d/fail.conf
+    printf '[Service]\nEnvironmentFile=/run/failing\n' | put /etc/systemd/system/crontimer-user@.service.d/fail.conf
+
+    # A drop-in would reach the job's command, and not the runner.
+    mv $PROGRAMS/crontimer-run $PROGRAMS/real-run
+    put $PROGRAMS/crontimer-run 755 <<EOF
+#!/bin/sh
+[ "\$1" != cron-alice-who ] || exec env \$(cat /run/failing) $PROGRAMS/real-run "\$@"
+exec $PROGRAMS/real-run "\$@"
+EOF
 }
 
 # Sets `crash`.
@@ -52,9 +59,9 @@ arm_services() {
     printf '%s\n' LD_PRELOAD=$SHIM "FAIL_KIND=$1" "FAIL_AT=$2" FAIL_TALLY=$TALLY >/run/failing
 }
 
-# failing KIND NUMBER ARGUMENT...
+# failing KIND NUMBER COMMAND...
 failing() {
-    LD_PRELOAD=$SHIM FAIL_KIND=$1 FAIL_AT=$2 FAIL_TALLY=$TALLY /usr/bin/crontimer "${@:3}"
+    LD_PRELOAD=$SHIM FAIL_KIND=$1 FAIL_AT=$2 FAIL_TALLY=$TALLY "${@:3}"
 }
 
 # fire KIND NUMBER
@@ -113,7 +120,7 @@ snapshot() {
 edit_and_apply() {
     version=$((1 - version)) status=0
     write_site "$version"
-    failing "$1" "$2" apply 2>/tmp/said || status=$?
+    failing "$1" "$2" $PROGRAMS/crontimer-apply 2>/tmp/said || status=$?
     read_tally
 }
 
@@ -179,7 +186,7 @@ ask() {
     status=0
     : >/tmp/seen
     if [[ $1 == root ]]; then
-        failing "$4" "$5" "$2" $JOB &>/tmp/said || status=$?
+        failing "$4" "$5" crontimer "$2" $JOB &>/tmp/said || status=$?
     else
         arm_services "$4" "$5"
         setpriv --reuid alice --regid alice --clear-groups crontimer "$2" $JOB &>/tmp/said || status=$?

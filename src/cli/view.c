@@ -2,9 +2,10 @@
 #include <inttypes.h>
 
 #include "base/alloc.h"
+#include "base/printable.h"
 #include "base/text.h"
-#include "cli/monitor/view.h"
 #include "cli/terminal.h"
+#include "cli/view.h"
 
 #define NEAR (5 * SEC_PER_DAY)
 
