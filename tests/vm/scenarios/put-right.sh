@@ -21,7 +21,7 @@ setup() {
         job second '2 13 * * *' 'probe second' CRON_LOCK=disk
         job own-lock '0 13 * * *' 'probe own-lock' CRON_LOCK=/run/x.lock
         job rests '3,4,5 13 24 * *' 'probe rests'
-        job daily '30 2 * * *' "${WINDOW}daily; test ! -e /var/log/fail-\$CRONTIMER_WINDOW_END"
+        job nightly '30 2 * * *' "${WINDOW}nightly; test ! -e /var/log/fail-\$CRONTIMER_WINDOW_END"
         job all '30 2 * * *' "${WINDOW}all" PERSISTENT=all
         job slow '30 2 1 * *' 'probe slow; sleep 30'
         echo '# crontimer: PrivateTmp=yes'
@@ -65,8 +65,8 @@ pauses() {
     check_contains "systemctl status cron shows a pause of all jobs" "$(systemctl status cron)" 'all jobs are paused until'
     sleep 3
     check_contains "a pause of many does not shorten one's own" "$(crontimer list mine)" paused
-    crontimer resume --user alice
     crontimer resume --all
+    crontimer resume --user alice
     check_lacks "and then no longer" "$(systemctl show -P Description cron)" paused
 }
 
@@ -74,7 +74,7 @@ shells() {
     touch /tmp/outside
     check_equal "a command has the job's variables and sandbox" \
         "$(crontimer shell confined -- 'echo $TOKEN $PWD $(ls /tmp)')" 'kept /root'
-    check_equal "its words stay apart, and it has our input" "$(echo in | crontimer shell daily -- sed 's/in/a b/')" 'a b'
+    check_equal "its words stay apart, and it has our input" "$(echo in | crontimer shell nightly -- sed 's/in/a b/')" 'a b'
     check_exit "and its status is ours" 7 crontimer shell confined -- exit\ 7
     check_contains "a terminal gets a shell with a terminal of its own" \
         "$( (sleep 3; echo 'echo "$(id -un) $(tty </dev/tty)"; exit') | script -qec 'crontimer shell mine' /dev/null)" 'alice /dev/tty'
@@ -115,15 +115,15 @@ after_a_week() {
     check_tiles all
 
     touch /var/log/fail-2027-04-01T00:30:00Z
-    check_equal "a dry run lists the missed slots" "$(crontimer backfill daily --from 2027-03-25 --dry-run | wc -l)" 7
-    check_contains "a failed slot fails the backfill" "$(exits 1 crontimer backfill daily --from 2027-03-25)" '7 of 7 done, 1 failed'
-    check_exit "an old slot's success" 0 crontimer backfill daily --from 2027-03-20 --to 2027-03-21
-    sed -i '$d' /var/log/daily
-    check_contains "does not hide today's failure" "$(exits 1 crontimer status daily)" 'failed with status 1'
+    check_equal "a dry run lists the missed slots" "$(crontimer backfill nightly --from 2027-03-25 --dry-run | wc -l)" 7
+    check_contains "a failed slot fails the backfill" "$(exits 1 crontimer backfill nightly --from 2027-03-25)" '7 of 7 done, 1 failed'
+    check_exit "an old slot's success" 0 crontimer backfill nightly --from 2027-03-20 --to 2027-03-21
+    sed -i '$d' /var/log/nightly
+    check_contains "does not hide today's failure" "$(exits 1 crontimer status nightly)" 'failed with status 1'
     rm /var/log/fail-*
-    check_contains "a second call does what is left" "$(crontimer backfill daily --from 2027-03-25)" '1 of 1 done, 0 failed'
-    check_tiles daily
-    check "which mends the job" crontimer status daily
+    check_contains "a second call does what is left" "$(crontimer backfill nightly --from 2027-03-25)" '1 of 1 done, 0 failed'
+    check_tiles nightly
+    check "which mends the job" crontimer status nightly
 
     check_exit "the client is hung up on" 124 timeout -s HUP 5 crontimer backfill slow --from 2026-12-01 --to 2027-03-02 -j 3
     check_count slow 3
