@@ -49,8 +49,8 @@ static const char *read_layout(const char *s, const char *const *pieces, Date *r
 
 static const char *read_date(const char *s, Date *ret) {
     static const char *const layouts[][3] = {
-        {"%Y-%m-%d"},       {"%Y/%m/%d"},        {"%Y.%m.%d"},        {"%d.%m.%Y"},           {"%d-%b-%Y"},
-        {"%d", "%n%b%n%Y"}, {"%d", "%n%b,%n%Y"}, {"%b%n%d", "%n%Y"},  {"%b%n%d", ",%n%Y"},    {"%b.%n%d", ",%n%Y"},
+        {"%Y-%m-%d"},       {"%Y/%m/%d"},        {"%Y.%m.%d"},       {"%d.%m.%Y"},        {"%d-%b-%Y"},
+        {"%d", "%n%b%n%Y"}, {"%d", "%n%b,%n%Y"}, {"%b%n%d", "%n%Y"}, {"%b%n%d", ",%n%Y"}, {"%b.%n%d", ",%n%Y"},
         {"*-%m-%d"},        {"%d", "%n%b"},      {"%b%n%d"},
     };
     const char *rest = strptime(s, "%a", &(struct tm){});

@@ -118,7 +118,14 @@ def start(url, usual=0, run_id=RUN_ID, env=None, **settings):
         job.write(encoded_job(url, **settings))
         job.flush()
         return subprocess.Popen(
-            ["bash", "-c", f'exec "$@" 3</dev/fd/{job.fileno()}', "sh", BUILD / "src/notify/crontimer-ping", str(usual)],
+            [
+                "bash",
+                "-c",
+                f'exec "$@" 3</dev/fd/{job.fileno()}',
+                "sh",
+                BUILD / "src/notify/crontimer-ping",
+                str(usual),
+            ],
             pass_fds=[job.fileno()],
             env={"CRONTIMER_RUN_ID": run_id} | (env or {}),
             stdin=subprocess.PIPE,
