@@ -82,13 +82,15 @@ Shows the next starts.
 ## explain (EXPR | JOB | --file FILE [JOB])
 
 Shows a schedule in words, its class, the timer that it becomes and why, and
-what the next two clock changes do to it.
+what the next two clock changes do to it. For a job, it also shows the settings
+of its service.
 
 ## check [FILE...]
 
 Shows errors, and hints at likely mistakes, each with its place and a fix. With
 no file, checks the whole host, or all that the caller can read and their own
-crontab. Hints alone are no failure.
+crontab. It also names a drop-in that cannot work, or that belongs to no job.
+Hints alone are no failure.
 
 *--strict*
 	Fail on hints too.

@@ -79,11 +79,9 @@ static const char *obstacle_to_program(const Job *job) {
     if (pause_is_set(PAUSE_ALL) || pause_get(NULL, job->name).by == PAUSER_ROOT)
         return "root has paused the job, so no program is run for it";
 
-    _cleanup_(unit_drop_ins_done) UnitDropIns drop_ins = drop_ins_find(/* index= */ NULL, job->name, "service");
-    bool confined = drop_ins.replacement;
-    FOREACH_ARRAY(drop_in, drop_ins.items, drop_ins.n)
-        confined |= !drop_in->type_wide && !drop_in->dependency;
-    return confined ? "the job's service has a drop-in, which would not hold for a program; use a URL" : NULL;
+    return job_is_confined_by_admin(job)
+               ? "the job's service has a drop-in, which would not hold for a program; use a URL"
+               : NULL;
 }
 
 static json_t *variables_for(const Route *route) {

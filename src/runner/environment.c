@@ -61,22 +61,11 @@ char **environment_of_run(const Job *job, const Account *account, const Run *run
     return env;
 }
 
-static bool is_confined_by_admin(const Job *job) {
-    if (job->source.format != FORMAT_USER || streq(job->user, "root") || !job->variables)
-        return false;
-
-    _cleanup_(unit_drop_ins_done) UnitDropIns drop_ins = drop_ins_find(/* index= */ NULL, job->name, "service");
-    FOREACH_ARRAY(drop_in, drop_ins.items, drop_ins.n)
-        if (!drop_in->type_wide)
-            return true;
-    return false;
-}
-
 Job job_for_helpers(const Job *job) {
     static char **harmless;
     Job copy = *job;
 
-    if (!is_confined_by_admin(job))
+    if (!job->variables || !job_is_confined_by_admin(job))
         return copy;
     STRV_FOREACH(variable, job->variables)
         STRV_FOREACH(start, WORDS("CRON", "MAILTO=", "MAILFROM=", "CONTENT_", "LANG", "LC_", "CURL_CA_BUNDLE=",

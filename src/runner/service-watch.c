@@ -66,6 +66,8 @@ int service_watch_start(ServiceWatch *watch) {
         watch->start_job = xstrdup(path);
     if (error.name && startswith(error.name, "org.freedesktop.systemd1."))
         watch->refusal = xstrdup(error.message ?: error.name);
+    if (!watch->start_result && sd_bus_error_has_name(&error, "org.freedesktop.systemd1.TransactionIsDestructive"))
+        watch->start_result = xstrdup("canceled");
     return r;
 }
 

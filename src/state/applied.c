@@ -31,15 +31,15 @@ void applied_note(const Snapshot *snapshot) {
     FOREACH_ARRAY(file, snapshot->files, snapshot->n_files) {
         const FileFacts *seen = &(*file)->seen;
 
-        /* No version matches a file that could not be read, so it counts as edited once it can. */
-        bool failed = seen->state == COPY_FAILED;
+        /* No version matches a file that was unreadable or unfinished, so it counts as edited once it is whole. */
+        bool unread = seen->state == COPY_FAILED || seen->state == COPY_UNFINISHED;
 
-        if ((*file)->copy.kind != COPY_OF_FINISHED_FILE || (!failed && !S_ISREG(seen->mode)))
+        if ((*file)->copy.kind != COPY_OF_FINISHED_FILE || (!unread && !S_ISREG(seen->mode)))
             continue;
 
         _cleanup_free_ char *path = note_path((*file)->copy.path);
-        _cleanup_free_ char *text = text_join(failed || seen->indirect || seen->remote ? MAY_HANG : NEARBY,
-                                              failed ? "" : seen->version.text, NULL);
+        _cleanup_free_ char *text = text_join(unread || seen->indirect || seen->remote ? MAY_HANG : NEARBY,
+                                              unread ? "" : seen->version.text, NULL);
         if (note_write(path, text) >= 0)
             *map_slot(&noted, path_filename(path)) = *file;
     }
@@ -66,6 +66,7 @@ bool crontab_is_applied(const char *path) {
         return stat(path, &st) < 0 ? errno != ENOENT : streq(file_version(&st).text, note.text + 1);
 
     copy.path = xstrdup(path);
+    copy.kind = streq(note.text, MAY_HANG) ? COPY_OF_FINISHED_FILE : COPY_OF_FILE;
     file_copies_make((FileCopy *[]){&copy}, 1, /* root= */ NULL, LOOK_PATIENCE);
     return !copy_state_is_known(copy.facts.state) || streq(copy.facts.version.text, note.text + 1);
 }

@@ -238,3 +238,14 @@ bool job_has_settings(const Job *job, const DropIns *index) {
     _cleanup_(unit_drop_ins_done) UnitDropIns found = find(index, job->name, "service", /* everything= */ false);
     return found.n > 0;
 }
+
+bool job_is_confined_by_admin(const Job *job) {
+    if (job->source.format != FORMAT_USER || streq(job->user, "root"))
+        return false;
+
+    _cleanup_(unit_drop_ins_done) UnitDropIns drop_ins = drop_ins_find(/* index= */ NULL, job->name, "service");
+    bool confined = drop_ins.replacement;
+    FOREACH_ARRAY(drop_in, drop_ins.items, drop_ins.n)
+        confined |= !drop_in->type_wide && !drop_in->dependency;
+    return confined;
+}

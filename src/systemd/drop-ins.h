@@ -45,3 +45,5 @@ void unit_drop_ins_done(UnitDropIns *found);
 
 /* Whether its line has settings, or a drop-in that is not type-wide applies to its service. `index` may be NULL. */
 bool job_has_settings(const Job *job, const DropIns *index);
+/* Whether it is a plain user's job, and root has given its service settings on this host. */
+bool job_is_confined_by_admin(const Job *job);
