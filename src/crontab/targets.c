@@ -61,9 +61,7 @@ char **targets_of(char *const *variables) {
 }
 
 bool variable_is_secret(const char *assignment) {
-    const char *targets = startswith(assignment, TARGETS_VARIABLE "=");
-
     /* A URL is a secret also in a value that does not fit. */
-    return (targets && strstr(targets, "://")) || startswith(assignment, "CRON_PING=") ||
-           startswith(assignment, "CRONRADAR_API_KEY=");
+    return (startswith(assignment, TARGETS_VARIABLE "=") && strstr(assignment, "://")) ||
+           startswith(assignment, "CRON_PING=") || startswith(assignment, "CRONRADAR_API_KEY=");
 }

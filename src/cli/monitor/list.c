@@ -30,8 +30,10 @@ static Cell next_cell(const json_t *job, const Zone *zone) {
     else if (word_in(state, "paused stopped masked")) {
         time_t until = streq(state, "paused") ? get_time(json_object_get(job, "pause"), "until") : -1;
 
-        (void)sprintf(cell.value.text, "%.8s%s%.40s", state, until >= 0 ? " until " : "",
-                      until >= 0 ? view_short_time(zone, until).text : "");
+        if (until >= 0)
+            (void)sprintf(cell.value.text, "paused until %.40s", view_short_time(zone, until).text);
+        else
+            (void)stpcpy(cell.value.text, state);
         cell.colour = streq(state, "paused") ? ANSI_YELLOW : ANSI_RED;
     }
     return cell;

@@ -106,10 +106,11 @@ static void print_verdict(const ForeignJob *foreign, const size_t *tally) {
 static int print_job(const Simulation *simulation, const Column *columns, const Job *job) {
     _cleanup_(table_freep) Table *table = table_new(columns);
     Sheet sheet = {.simulation = simulation, .job = job, .table = table};
+    size_t n_schedulers = simulation->n_schedulers;
     Spans spans = simulation_prepare(simulation, job, sheet.foreign_jobs);
 
     FOREACH_ARRAY(span, spans.items, spans.n) {
-        Timeline timeline = timeline_begin(sheet.foreign_jobs, simulation->n_schedulers, *span);
+        Timeline timeline = timeline_begin(sheet.foreign_jobs, n_schedulers, *span);
 
         if (span != spans.items)
             add_remark(&sheet, "...");
@@ -126,7 +127,7 @@ static int print_job(const Simulation *simulation, const Column *columns, const 
     table_print(table);
     if (sheet.n_rows > 0)
         (void)putchar('\n');
-    for (size_t i = 0; i < simulation->n_schedulers; i++)
+    for (size_t i = 0; i < n_schedulers; i++)
         print_verdict(&sheet.foreign_jobs[i], sheet.tally[i]);
     return EXIT_SUCCESS;
 }
