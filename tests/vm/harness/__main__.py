@@ -7,6 +7,7 @@ import signal
 import sys
 import textwrap
 import traceback
+import zlib
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
@@ -39,14 +40,24 @@ def find_scenarios(names: list[str]) -> list[Path]:
     return [known.get(name, Path(name)) for name in dict.fromkeys(names or known)]
 
 
+def suites_to_run(arguments: argparse.Namespace, name: str, suites: list[str]) -> list[str]:
+    if arguments.suite:
+        return [arguments.suite]
+    if arguments.all or arguments.names:
+        return suites
+    # Both would take CI past half an hour. The name decides, so that a new scenario moves no other.
+    return [suites[zlib.crc32(name.encode()) % len(suites)]]
+
+
 def plan(arguments: argparse.Namespace) -> list[tuple[Path, Trial]]:
     trials = []
     logs = LOGS / product.chosen_commit[:7] if product.chosen_commit else LOGS
     for path in find_scenarios(arguments.names):
         header = read_header(path)
         if header.tier == "default" or arguments.all or arguments.names:
+            suites = suites_to_run(arguments, path.stem, sorted({guest.suite for guest in header.guests}))
             for guest in header.guests:
-                if arguments.suite in (None, guest.suite):
+                if guest.suite in suites:
                     trials.append((path, Trial(guest, header, logs / f"{path.stem}.{guest.suite}")))
     if not trials:
         raise HarnessError("None of these scenarios runs on that suite")
