@@ -90,6 +90,7 @@ config.set_quoted('EXEC_PATH', pkglibexecdir / 'crontimer-exec')
 config.set_quoted('RUNNER_PATH', pkglibexecdir / 'crontimer-run')
 config.set_quoted('ERRAND_PATH', pkglibexecdir / 'crontimer-errand')
 config.set_quoted('PING_PATH', pkglibexecdir / 'crontimer-ping')
+config.set_quoted('FLEET_PATH', pkglibexecdir / 'crontimer-fleet')
 configure_file(output: 'config.h', configuration: config)
 
 includes = include_directories('.', 'src')

@@ -5,7 +5,7 @@ groups:
   - name: crontimer
     rules:
       - alert: CronJobBroken
-        expr: crontimer_problem{kind=~"missed|failed|stuck|interrupted|doubled|not-loaded|stopped|masked|undelivered"}
+        expr: crontimer_problem{kind=~"missed|failed|stuck|interrupted|doubled|not-loaded|stopped|masked|undelivered|unclaimed"}
         for: 2m
         labels:
           severity: critical
@@ -14,7 +14,7 @@ groups:
           description: Run crontimer status on that host.
 
       - alert: CronJobNeedsALook
-        expr: crontimer_problem{kind=~"late|overlapping|vanished|damaged|except-file|drop-in"}
+        expr: crontimer_problem{kind=~"late|overlapping|vanished|damaged|except-file|drop-in|silent|disagreeing"}
         for: 30m
         labels:
           severity: warning

@@ -241,6 +241,12 @@ A _SPAN_ is a number of seconds, or is written as in *90s*, *15m*, *1h30m*,
 	starts with */* or *~/*. The file is read at each start with the rights of the
 	job's user; if that fails, the job runs, and *crontimer status* says so.
 
+*CRON_FLEET*=_CONNINFO_
+	Each slot runs on just one of the hosts that name this PostgreSQL database, as
+	in *postgresql://cron@db/ops* or *service=ops*. The job needs a *# name:*, and
+	cannot use *~*, *@reboot* or *@300*. Jobs do not get this variable, and those
+	under a bad value are not scheduled. See *crontimer-fleet*(8).
+
 *CRON_PING*
 	A URL at Healthchecks or CronRadar, which is told of each start and end.
 	CronRadar's key goes into *CRONRADAR_API_KEY*.
@@ -299,6 +305,9 @@ Times are in UTC, as in *2027-03-14T07:00:00Z*.
 
 *CRONTIMER_WINDOW_START*, *CRONTIMER_WINDOW_END*
 	The slot before, and this one.
+
+*CRONTIMER_FENCE*
+	Under *CRON_FLEET*, a number that rises with each run of the job on any host.
 
 *CRONTIMER_LAST_SUCCESS*
 	The last slot that succeeded, or empty.

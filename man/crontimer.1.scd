@@ -163,6 +163,9 @@ against the word in its *# name:* comment.
 *-u*, *--user* _USER_
 	Only the jobs that run as this user.
 
+*--fleet*
+	Show the jobs under *CRON_FLEET* from their database, with their hosts.
+
 ## history [JOB]
 
 Shows runs and skips from the journal, with their slot, lateness, duration,
@@ -180,6 +183,9 @@ result, CPU time and memory. Without a job, it pictures the last 24 hours.
 *-o*, *--output*
 	Show what the last run printed, or the last _N_.
 
+*--fleet*
+	Show the runs of all hosts under *CRON_FLEET*, from their database.
+
 ## status [JOB]
 
 Names missed, late, failed, stuck, overlapping, doubled, interrupted and vanished
@@ -195,6 +201,10 @@ what to do next.
 
 *--write* _FILE_
 	Replace this file with the metrics, in one step.
+
+*--fleet*
+	Name failures and dead winners on all hosts under *CRON_FLEET*, and hosts that
+	are silent or disagree on a schedule.
 
 # ACTING
 
@@ -256,6 +266,9 @@ is resumed. A run that has started goes on.
 *--reason* _TEXT_
 	Have *status* show why. The job's user can read it.
 
+*--fleet*
+	Pause it on all hosts under *CRON_FLEET*.
+
 ## resume (JOB... | --all)
 
 Lets the job start again from its next slot.
@@ -265,6 +278,9 @@ Lets the job start again from its next slot.
 
 *-a*, *--all*
 	Undo *pause --all*.
+
+*--fleet*
+	Undo *pause --fleet*.
 
 ## notify --test JOB
 

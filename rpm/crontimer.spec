@@ -57,6 +57,7 @@ BuildRequires:  pam-devel >= 1.4
 BuildRequires:  pkgconfig(jansson)
 BuildRequires:  pkgconfig(libcurl)
 BuildRequires:  pkgconfig(libmd)
+BuildRequires:  pkgconfig(libpq)
 BuildRequires:  pkgconfig(libselinux)
 BuildRequires:  pkgconfig(libsystemd) >= 252
 BuildRequires:  pkgconfig(smartcols)
@@ -111,6 +112,14 @@ This package replaces cronie, anacron and crontab(1), and runs the existing
 crontabs as soon as it is installed. It lists the jobs that will behave
 differently, and pauses those that cronie never ran.
 
+%package fleet
+Summary:        Run each cron job on one of several hosts
+Requires:       %{name}-cron%{?_isa} = %{version}-%{release}
+
+%description fleet
+This package lets hosts that share a crontab and a PostgreSQL database run each
+start of a job on just one of them. The database may be on any host.
+
 %package selinux
 Summary:        SELinux policy module for crontimer
 BuildArch:      noarch
@@ -126,7 +135,7 @@ would give them. Without it, no job runs on an enforcing host.
 %autosetup
 
 %build
-%meson -Ddialect=cronie -Dselinux=enabled -Dtests=%{?with_check:true}%{!?with_check:false}
+%meson -Ddialect=cronie -Dfleet=enabled -Dselinux=enabled -Dtests=%{?with_check:true}%{!?with_check:false}
 %meson_build
 
 %install
@@ -223,8 +232,10 @@ fi
 %files cron
 %{_bindir}/crontab
 %{_libexecdir}/crontimer/
+%exclude %{_libexecdir}/crontimer/crontimer-fleet
 %exclude %{_libexecdir}/crontimer/crontimer-selinux
 %{_datadir}/crontimer/
+%exclude %{_datadir}/crontimer/fleet.sql
 %{_systemdgeneratordir}/crontimer-generator
 %{_unitdir}/cron*
 %{_unitdir}/system-cron.slice
@@ -234,6 +245,7 @@ fi
 %{_journalcatalogdir}/crontimer*.catalog
 %{_mandir}/man[15]/crontab.[15]*
 %{_mandir}/man8/crontimer-*.8*
+%exclude %{_mandir}/man8/crontimer-fleet.8*
 %config(noreplace) %{_sysconfdir}/pam.d/crond
 %config(noreplace) %{_sysconfdir}/pam.d/crontimer
 %config(noreplace) %{_sysconfdir}/rsyslog.d/00-crontimer.conf
@@ -249,6 +261,11 @@ fi
 %ghost %attr(0600,root,root) %{_localstatedir}/spool/anacron/cron.weekly
 %ghost %attr(0600,root,root) %{_localstatedir}/spool/anacron/cron.monthly
 %dir %{statedir}
+
+%files fleet
+%{_libexecdir}/crontimer/crontimer-fleet
+%{_datadir}/crontimer/fleet.sql
+%{_mandir}/man8/crontimer-fleet.8*
 
 %files selinux
 %dir %{_libexecdir}/crontimer

@@ -7,6 +7,6 @@ shared_dependencies = [libmd, libsystemd, jansson]
 shared_library = static_library('shared', shared_sources, include_directories: includes, dependencies: shared_dependencies)
 shared = declare_dependency(link_with: shared_library, include_directories: includes, dependencies: shared_dependencies)
 
-foreach program : ['generator', 'apply', 'runner', 'exec', 'userd', 'spool', 'notify', 'cli']
+foreach program : ['generator', 'apply', 'runner', 'exec', 'userd', 'spool', 'notify', 'fleet', 'cli']
   subdir(program)
 endforeach

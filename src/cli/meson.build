@@ -1,4 +1,4 @@
-cli_sources = files('ask.c', 'command.c', 'confirm.c', 'input-time.c', 'input.c', 'json.c', 'table.c', 'terminal.c', 'view.c')
+cli_sources = files('ask.c', 'command.c', 'confirm.c', 'fleet.c', 'input-time.c', 'input.c', 'json.c', 'table.c', 'terminal.c', 'view.c')
 foreach folder : ['control', 'migrate', 'monitor', 'preview']
   subdir(folder)
 endforeach

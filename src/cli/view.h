@@ -1,18 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* For showing an answer: ways into its JSON, and the words that the reports share. */
+/* For showing an answer: the words that the reports share. */
 
 #include "query/json.h"
 
 /* Less of a command is of no use. */
 #define COMMAND_WIDTH_MIN 24
-
-/* These take NULL for an object, and give "" or -1 for what is missing. */
-const char *get_text(const json_t *object, const char *key);
-int64_t get_number(const json_t *object, const char *key);
-/* For UTC text, or an object that has it. */
-time_t get_time(const json_t *object, const char *key);
 
 /* Whether the terminal has fewer columns than that. */
 bool view_is_narrower(int columns);

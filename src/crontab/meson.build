@@ -7,6 +7,7 @@ shared_sources += files(
   'diagnostic.c',
   'except.c',
   'file-copy.c',
+  'fleet.c',
   'guess.c',
   'host.c',
   'job.c',

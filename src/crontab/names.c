@@ -89,6 +89,9 @@ static char *choose_name(const Job *job, const Candidate *candidate, const char 
     _cleanup_free_ char *stem = text_join(JOB_NAME_PREFIX, origin, "-", label ?: slug, NULL);
     if (label && !candidate->shared[IDENTITY_LABEL] && is_free(stem, job, taken, holders))
         return TAKE_PTR(stem);
+    /* The name is the fleet's key, which must not change with the command. */
+    if (job->options.fleet && label)
+        return NULL;
 
     /* Lines that are all alike go by their order. The count is kept, so that many of them cost no more each. */
     const char *key = candidate->keys[candidate->shared[IDENTITY_COMMAND] ? IDENTITY_SCHEDULE : IDENTITY_COMMAND];
@@ -110,6 +113,17 @@ Map names_parse_holders(char *text) {
         *map_slot(&holders, name) = line;
     }
     return holders;
+}
+
+static void reject_namesake(Crontab *crontab, const Job *job) {
+    crontab_add_diagnostic(crontab, (Diagnostic){
+                                        .line = job->line,
+                                        .text = job->text,
+                                        .field = FIELD_NONE,
+                                        .cause = "this job is under CRON_FLEET, and another has its name; it is not "
+                                                 "scheduled",
+                                        .fix = "Give each job a name of its own.",
+                                    });
 }
 
 void names_assign(Crontab *crontab, Map *taken) {
@@ -144,11 +158,18 @@ void names_assign_unheld(Crontab *crontab, Map *taken, const Map *holders) {
                 xasprintf("%s\n%s %s", candidates[i].keys[IDENTITY_COMMAND], schedule, zone ? zone_name(zone) : ""));
         }
 
+    size_t n_named = 0;
     for (size_t i = 0; i < crontab->n_jobs; i++) {
-        Job *job = &crontab->jobs[i];
+        Job *job = memmove(&crontab->jobs[n_named], &crontab->jobs[i], sizeof(Job));
+        char *name = choose_name(job, &candidates[i], origin, &repeats, taken, holders);
 
-        job->name = crontab_own(crontab, choose_name(job, &candidates[i], origin, &repeats, taken, holders));
+        if (!name) {
+            reject_namesake(crontab, job);
+            continue;
+        }
+        job->name = crontab_own(crontab, name);
         *map_slot(taken, job->name) = job;
+        n_named++;
     }
 
     for (Identity identity = 0; identity < N_IDENTITIES; identity++) {
@@ -156,4 +177,5 @@ void names_assign_unheld(Crontab *crontab, Map *taken, const Map *holders) {
         for (size_t i = 0; i < crontab->n_jobs; i++)
             free(candidates[i].keys[identity]);
     }
+    crontab->n_jobs = n_named;
 }

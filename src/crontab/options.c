@@ -98,6 +98,17 @@ static int parse_retry_delay(const char *value, JobOptions *options) {
     return parse_span(value, &options->retry_delay);
 }
 
+/* Only the form is checked. What libpq makes of the rest shows when a slot is claimed. */
+static int parse_fleet(const char *value, JobOptions *options) {
+    size_t keyword = strspn(value, LOWERCASE "_");
+    bool fits = startswith(value, "postgresql://") || startswith(value, "postgres://") ||
+                (keyword > 0 && *skip_blanks(value + keyword) == '=');
+
+    options->fleet = *value;
+    options->fleet_bad = *value && (!fits || strstr(value, " #") || strstr(value, "\t#"));
+    return options->fleet_bad ? -EINVAL : 0;
+}
+
 static int parse_ping(const char *value, JobOptions *options) {
     (void)options; /* the URL is a secret, and stays among the variables */
     return !*value || startswith(value, "https://") || startswith(value, "http://") ? 0 : -EINVAL;
@@ -215,6 +226,7 @@ static int parse_mail_format(const char *value, JobOptions *options) {
 }
 
 #define SPAN_FIX "Write a span such as 300, 90s, 15m or 1h30m; a bare number counts seconds."
+#define FLEET_FIX "Give a PostgreSQL connection string, such as postgresql://cron@db.example.org/ops or service=ops."
 #define MINUTES_FIX "Give whole minutes from 0 to 1440."
 
 static const Option all_options[] = {
@@ -231,6 +243,7 @@ static const Option all_options[] = {
     {"CRON_EXCEPT", parse_except, .fix = "Give a path that starts with / or ~/.", .common_word = true},
     {"CRON_LOCK", parse_lock, .fix = "Give a name such as backup, or a name and a number of runs such as imports:4.",
      .common_word = true},
+    {"CRON_FLEET", parse_fleet, .fix = FLEET_FIX},
     {"CRON_GRACE", parse_grace, .fix = SPAN_FIX},
     {"CRON_MAIL_SUCCESS", parse_mail_success, .fix = "Use never, always, nonempty or inherit."},
     {"CRON_MAIL_FORMAT", parse_mail_format, .fix = "Use normal, nometadata or inherit."},

@@ -23,6 +23,7 @@ typedef enum MailPolicy {
 typedef struct JobOptions {
     const Zone *zone; /* NULL for the host's */
     bool zone_unknown;
+    bool fleet, fleet_bad; /* the connection string is a secret, and stays among the variables */
     Overlap overlap;
     uint64_t success[4]; /* exit codes, one bit each */
     time_t deadline, timeout, grace, retry_delay;

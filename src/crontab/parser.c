@@ -5,6 +5,7 @@
 #include "base/digest.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "crontab/fleet.h"
 #include "crontab/limits.h"
 #include "crontab/parser.h"
 
@@ -69,8 +70,8 @@ static void apply_option(Parser *parser, const char *assignment, const char *val
         parser_reject(parser, FIELD_VARIABLE, value_at, strlen(value_at), fix,
                       "unknown time zone \"%.64s\"; the jobs under it are not scheduled", value);
     else
-        parser_reject(parser, FIELD_VARIABLE, value_at, strlen(value_at), fix, "%s does not take this value",
-                      option->name);
+        parser_reject(parser, FIELD_VARIABLE, value_at, strlen(value_at), fix, "%s does not take this value%s",
+                      option->name, streq(option->name, FLEET_VARIABLE) ? "; the jobs under it are not scheduled" : "");
 }
 
 /* systemd-cron's mail settings take "inherit" for what /etc/crontab says. */
@@ -157,9 +158,15 @@ static unsigned count_firings(Parser *parser, const Schedule *schedule) {
 void parser_add_job(Parser *parser, const Job *job) {
     Crontab *crontab = parser->crontab;
     bool plain_user = parser_is_plain_users(parser);
+    const char *fix, *objection = job->options.fleet ? fleet_objection(job, &fix) : NULL;
 
-    if (job->options.zone_unknown || parser->settings.refused)
+    if (job->options.zone_unknown || job->options.fleet_bad || parser->settings.refused)
         return;
+    if (objection) {
+        parser_reject(parser, FIELD_NONE, parser->text + job->schedule_offset, strlen(job->schedule_text), fix,
+                      "%s; it is not scheduled", objection);
+        return;
+    }
 
     parser->stored_size += parser->variables_size;
     if (!within_limit(parser, crontab->n_jobs + 1, plain_user ? USER_JOBS_MAX : CRONTAB_JOBS_MAX, "jobs",

@@ -9,6 +9,7 @@
 #include "base/strv.h"
 #include "base/text.h"
 #include "crontab/anacrontab.h"
+#include "crontab/fleet.h"
 #include "crontab/limits.h"
 #include "crontab/line.h"
 #include "crontab/setting-lines.h"
@@ -82,6 +83,9 @@ static void parse_line(Parser *parser, size_t length) {
         return;
     if ((*start ? *start != '#' : readable < length) && !parser_admit_line(parser))
         return;
+
+    /* Unless the line turns out to be sound, the jobs under it would run on every host. */
+    parser->options.fleet_bad |= fleet_is_subject_of(start);
 
     if (*start == '#')
         line_parse_comment(parser, start + 1);

@@ -63,5 +63,6 @@ char **targets_of(char *const *variables) {
 bool variable_is_secret(const char *assignment) {
     /* A URL is a secret also in a value that does not fit. */
     return (startswith(assignment, TARGETS_VARIABLE "=") && strstr(assignment, "://")) ||
-           startswith(assignment, "CRON_PING=") || startswith(assignment, "CRONRADAR_API_KEY=");
+           startswith(assignment, "CRON_PING=") || startswith(assignment, "CRON_FLEET=") ||
+           startswith(assignment, "CRONRADAR_API_KEY=");
 }

@@ -1,5 +1,6 @@
 shared_sources += files(
   'caller.c',
+  'claim.c',
   'frame.c',
   'keeper.c',
   'launch.c',

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* crontimer-ping: the check-ins of one run, or with --notice one notice. runner/checkin.h and query/courier.h say how
- * it is started. */
+/* crontimer-ping: the check-ins of one run, or with --notice one notice. runner/helper-program.h and query/courier.h
+ * say how it is started. */
 
 #include <errno.h>
 #include <signal.h>

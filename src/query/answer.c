@@ -34,7 +34,7 @@ int answer_query(const Viewer *viewer, const Query *query, Answer *answer) {
     static Answerer *const answerers[N_VERBS] = {
         [VERB_RUN] = answer_run,         [VERB_BACKFILL] = answer_backfill, [VERB_PAUSE] = answer_pause,
         [VERB_RESUME] = answer_resume,   [VERB_LIST] = answer_list,         [VERB_STATUS] = answer_status,
-        [VERB_HISTORY] = answer_history, [VERB_NOTIFY] = answer_notify,
+        [VERB_HISTORY] = answer_history, [VERB_NOTIFY] = answer_notify,     [VERB_FLEET] = answer_fleet,
     };
 
     return answerers[query->verb](viewer, query, answer);

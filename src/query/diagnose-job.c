@@ -2,6 +2,7 @@
 /* A problem is about a job's newest slot or run, so the next good run clears it. One cause gives one problem. */
 
 #include "base/alloc.h"
+#include "ipc/claim.h"
 #include "query/diagnosis.h"
 #include "state/trouble.h"
 
@@ -113,6 +114,23 @@ static bool check_skip(const Case *c) {
                                                 : KIND_SKIPPED,
                      advice, c->ledger->skipped.first + delay, c->ledger->skipped.last + delay, skip_describe(c->skip));
     return fault;
+}
+
+/* Returns whether it found a problem. */
+static bool check_claims(const Case *c) {
+    time_t delay = c->job->schedule.delay;
+
+    if (c->job->options.fleet && c->overview->lacks_fleet_helper)
+        report(c, KIND_UNCLAIMED, "Install it. Until then, the job runs only on other hosts.",
+               "It is under CRON_FLEET, and " FLEET_HELPER_MISSING ".");
+    else if (c->skip == SKIP_UNCLAIMED || c->skip == SKIP_EARLY || c->skip == SKIP_UNKNOWN)
+        report_slots(c, KIND_UNCLAIMED,
+                     c->skip == SKIP_UNKNOWN ? "For what other hosts did: crontimer history --fleet JOB"
+                                             : "For the cause: journalctl CRONTIMER_JOB=JOB",
+                     c->ledger->skipped.first + delay, c->ledger->skipped.last + delay, skip_describe(c->skip));
+    else
+        return false;
+    return true;
 }
 
 /* Returns whether slots can start. */
@@ -227,6 +245,9 @@ static void check_end(const Case *c) {
     /* A daemon that is up again would otherwise be blamed for as long as it runs. */
     if (!run || !result_is_failure(run->result) || (c->job->schedule.class == SCHEDULE_BOOT && c->oldest))
         return;
+    /* The job's newest run is then another host's. */
+    if (c->ledger->skipped.reason == SKIP_ELSEWHERE && c->ledger->skipped.last > run->slot)
+        return;
 
     _cleanup_free_ char *outcome = run_describe_result(run);
     if (run->result == RESULT_INTERRUPTED)
@@ -291,6 +312,6 @@ void diagnose_job(Diagnosis *diagnosis, const Overview *overview, const Standing
     check_end(&c);
     bool held_up = check_stuck(&c) || check_overlap(&c);
     check_start(&c, held_up);
-    if (can_start && !held_up && !check_skip(&c) && standing->arming)
+    if (!check_claims(&c) && can_start && !held_up && !check_skip(&c) && standing->arming)
         check_unrecorded(&c);
 }

@@ -14,7 +14,8 @@ const char *kind_to_string(Kind kind) {
         [KIND_PAUSED] = "paused",           [KIND_REMOVED] = "removed",
         [KIND_IGNORED] = "ignored",         [KIND_IDLE] = "idle",
         [KIND_DROP_IN] = "drop-in",         [KIND_UNDELIVERED] = "undelivered",
-        [KIND_EXCEPT_FILE] = "except-file",
+        [KIND_EXCEPT_FILE] = "except-file", [KIND_UNCLAIMED] = "unclaimed",
+        [KIND_SILENT] = "silent",           [KIND_DISAGREEING] = "disagreeing",
     };
 
     return names[kind];

@@ -68,3 +68,20 @@ json_t *json_diagnostic(const Diagnostic *diagnostic) {
     json_set(object, "fix", json_text(diagnostic->fix));
     return object;
 }
+
+const char *get_text(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key)) ?: "";
+}
+
+int64_t get_number(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+
+    return json_is_integer(value) ? json_integer_value(value) : -1;
+}
+
+time_t get_time(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    time_t t;
+
+    return parse_utc(json_string_value(value) ?: get_text(value, "utc"), &t) < 0 ? -1 : t;
+}

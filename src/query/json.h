@@ -23,6 +23,12 @@ json_t *json_utc(time_t t);
 void json_set(json_t *object, const char *key, json_t *value);
 void json_add(json_t *array, json_t *value);
 
+/* These take NULL for an object, and give "" or -1 for what is missing. */
+const char *get_text(const json_t *object, const char *key);
+int64_t get_number(const json_t *object, const char *key);
+/* For UTC text, or an object that has it. */
+time_t get_time(const json_t *object, const char *key);
+
 /* {"utc", "local"} */
 json_t *json_start(const Zone *zone, time_t t);
 /* {"job", "file", "line", "user", "schedule", "zone", "command"} */

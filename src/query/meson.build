@@ -11,6 +11,7 @@ shared_sources += files(
   'diagnosis.c',
   'drop-in-faults.c',
   'find-job.c',
+  'fleet.c',
   'history-entry.c',
   'history.c',
   'host-targets.c',

@@ -180,6 +180,7 @@ int overview_take(Overview *overview, const Viewer *viewer, const char *job, con
     find_masks(viewer->root, &by_name);
     if (!viewer->root && (visible->scheduled || access(RUNNER_PATH, X_OK) >= 0)) {
         overview->cron_masked = cron_is_masked(NULL);
+        overview->lacks_fleet_helper = access(FLEET_PATH, X_OK) < 0;
         overview->cron_stopped = !cron_is_active(NULL);
     }
     return visible->scheduled && find_stopped_timers(overview, &by_name) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;

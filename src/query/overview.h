@@ -45,6 +45,7 @@ typedef struct Overview {
     bool some_jobs; /* a pattern or a user has left others out */
     Pause pause_of_all;
     bool all_paused, cron_stopped, cron_masked, watch_stopped;
+    bool lacks_fleet_helper;
     bool applying; /* timers are coming and going */
 } Overview;
 

@@ -26,6 +26,7 @@ typedef enum Verb {
     VERB_HISTORY,
     VERB_NOTIFY,
     VERB_BACKFILL,
+    VERB_FLEET,
     N_VERBS,
 } Verb;
 
@@ -66,4 +67,5 @@ static inline void answer_done(Answer *answer) {
 /* An answerer says what it has to say in the log, and returns an exit status. */
 typedef int Answerer(const Viewer *viewer, const Query *query, Answer *answer);
 /* answer_query() picks one of the others by the verb. */
-Answerer answer_query, answer_run, answer_pause, answer_resume, answer_backfill, answer_history, answer_notify;
+Answerer answer_query, answer_run, answer_pause, answer_resume, answer_backfill, answer_history, answer_notify,
+    answer_fleet;

@@ -12,6 +12,7 @@ AdmissionRuling admission_rule(const AdmissionFacts *facts) {
                          !facts->only_backlog && !facts->holdup_reported,
     };
 
+    blocked = blocked && !facts->fleet;
     if (ruling.skip == SKIP_NONE && blocked && policy == OVERLAP_SKIP)
         ruling.skip = SKIP_OVERLAP;
     if (ruling.skip == SKIP_NONE) {

@@ -9,6 +9,7 @@
 typedef struct AdmissionFacts {
     Overlap policy;
     bool scheduled;
+    bool fleet; /* which applies the policy itself */
     bool first_look;
     unsigned running;    /* other runs of the job */
     bool only_backlog;   /* all of those are for past slots */

@@ -55,7 +55,7 @@ static bool take_lock_turn(Admission *admission, bool supersedes) {
     Ledger *ledger = &s->firing->file.ledger;
     int64_t turn = 0;
 
-    if (!s->job->options.lock)
+    if (!s->job->options.lock || s->job->options.fleet)
         return true;
     FOREACH_ARRAY(run, ledger->open, supersedes ? ledger->n_open : 0)
         if (is_superseded_by_slots(s->job, run))
@@ -108,6 +108,14 @@ static void begin_running(Supervisor *s, unsigned others) {
     ledger_put_open(&s->firing->file.ledger, &s->run);
 }
 
+/* A run under CRON_FLEET starts only with its claim. Until then it is the fleet that lets a newer slot take its place.
+ */
+static void begin_claiming(Supervisor *s) {
+    s->run.round = 0; /* no slot comes round again in a fleet */
+    (void)ledger_file_enter(&s->firing->file, PRESENCE_WAITING_MANUAL);
+    ledger_put_open(&s->firing->file.ledger, &s->run);
+}
+
 static void give_up(Admission *admission, Skip reason) {
     Supervisor *s = admission->s;
     LedgerFile *file = &s->firing->file;
@@ -137,6 +145,7 @@ static AdmissionRuling look(Admission *admission, Skip hold) {
     AdmissionFacts facts = {
         .policy = policy_of(s->job),
         .scheduled = is_superseded_by_slots(s->job, &s->run),
+        .fleet = s->job->options.fleet,
         .first_look = !admission->waiting,
         .running = ledger_file_signal(file, PRESENCE_RUNNING, 0),
         .earlier_queued =
@@ -169,6 +178,8 @@ static AdmissionRuling look(Admission *admission, Skip hold) {
         ruling.skip = hold;
     if (ruling.wait)
         begin_waiting(admission);
+    else if (ruling.skip == SKIP_NONE && facts.fleet)
+        begin_claiming(s);
     else if (ruling.skip == SKIP_NONE)
         begin_running(s, facts.running);
     else
@@ -195,6 +206,14 @@ Skip admission_wait(Admission *admission, Supervisor *s) {
         hold = firing_current_hold(s->firing);
         ledger_file_begin(&s->firing->file);
     }
+}
+
+void admission_start_claimed(Admission *admission) {
+    LedgerFile *file = &admission->s->firing->file;
+
+    ledger_file_begin(file);
+    begin_running(admission->s, ledger_file_signal(file, PRESENCE_RUNNING, 0));
+    ledger_file_commit(file, SAVE_NEVER); /* the run is on disk as open, which is all that a power cut needs */
 }
 
 void admission_release(Admission *admission) {

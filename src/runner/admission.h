@@ -18,6 +18,8 @@ typedef struct Admission {
 /* Takes the locked ledger, and leaves it written and unlocked. On SKIP_NONE the run is on disk as started; otherwise
  * the skip is on record. */
 Skip admission_wait(Admission *admission, Supervisor *s);
+/* A run under CRON_FLEET counts as waiting until it has won its slot, and then calls this. */
+void admission_start_claimed(Admission *admission);
 
 /* With the ledger locked, once the run has ended: lets those that wait go on. */
 void admission_release(Admission *admission);

@@ -173,8 +173,8 @@ void attempts_run(Supervisor *s, KeeperLink *keeper, const Buffer *launch, int o
 
     for (; s->ending == RESULT_NONE; delay = MIN(delay * 2, longest)) {
         try_once(&a);
-        if (!result_is_failure(s->run.result) || s->visit || s->usage.tries > options->retries || !is_undisturbed(&a) ||
-            !wait_to_retry(&a, delay))
+        if (!result_is_failure(s->run.result) || s->visit || s->earlier_tries + s->usage.tries > options->retries ||
+            !is_undisturbed(&a) || !wait_to_retry(&a, delay))
             break;
     }
 

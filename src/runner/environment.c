@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "crontab/fleet.h"
 #include "runner/environment.h"
 #include "systemd/cron-unit.h"
 #include "systemd/drop-ins.h"
@@ -25,7 +26,8 @@ char **environment_of_crontab(const Job *job, const Account *account) {
                 env_put(&env, *own);
 
     STRV_FOREACH(variable, job->variables)
-        env_put(&env, *variable);
+        if (!startswith(*variable, FLEET_VARIABLE "="))
+            env_put(&env, *variable);
 
     set_default(&env, "SHELL", "/bin/sh");
     set_default(&env, "HOME", account->home);
@@ -68,8 +70,9 @@ Job job_for_helpers(const Job *job) {
     if (!job->variables || !job_is_confined_by_admin(job))
         return copy;
     STRV_FOREACH(variable, job->variables)
-        STRV_FOREACH(start, WORDS("CRON", "MAILTO=", "MAILFROM=", "CONTENT_", "LANG", "LC_", "CURL_CA_BUNDLE=",
-                                  "SSL_CERT_", "http_proxy=", "https_proxy=", "no_proxy=", "HTTPS_PROXY=", "NO_PROXY="))
+        STRV_FOREACH(start,
+                     WORDS("CRON", "MAILTO=", "MAILFROM=", "CONTENT_", "LANG", "LC_", "CURL_CA_BUNDLE=", "SSL_CERT_",
+                           "PG", "http_proxy=", "https_proxy=", "no_proxy=", "HTTPS_PROXY=", "NO_PROXY="))
             if (startswith(*variable, *start))
                 env_put(&harmless, *variable);
     copy.variables = harmless;

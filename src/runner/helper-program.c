@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <errno.h>
+#include <sys/mman.h>
+#include <systemd/sd-journal.h>
 #include <unistd.h>
 
+#include "base/fs.h"
+#include "base/log.h"
 #include "base/process.h"
 #include "base/strv.h"
 #include "base/text.h"
@@ -16,6 +21,19 @@ void helper_execute(const char *const *argv, char *const *environment, const int
         strv_extend(&words, WORDS("/bin/sh", "-c", "exec \"$@\"", "crontimer"));
     strv_extend(&words, argv);
     process_execute((const char *const *)words, environment, fds, n_fds);
+}
+
+void helper_execute_with_job(const char *const *argv, const StoredJob *stored, char *const *environment, int end,
+                             int output) {
+    _cleanup_close_ int job = memfd_create("job", MFD_CLOEXEC);
+
+    if (job < 0 || write_all(job, stored->encoded.data, stored->encoded.size) < 0 || lseek(job, 0, SEEK_SET) < 0) {
+        log_warning_errno(errno, "Cannot start %s for %s", path_filename(argv[0]), stored->job.name);
+        return;
+    }
+
+    int complaints = sd_journal_stream_fd(path_filename(argv[0]), LOG_WARNING, /* level_prefix= */ false);
+    helper_execute(argv, environment, (int[]){end, output, complaints, job}, 4);
 }
 
 void helper_execute_hosts(const Job *job, const char *const *argv, char *const *environment, const int *fds,

@@ -4,10 +4,12 @@
 #include "base/alloc.h"
 #include "base/exit-status.h"
 #include "base/log.h"
+#include "base/strv.h"
 #include "crontab/stamp.h"
 #include "gate/backlog.h"
 #include "runner/admission.h"
 #include "runner/attempt.h"
+#include "runner/claim.h"
 #include "runner/handoff.h"
 #include "runner/helpers.h"
 #include "runner/job-service.h"
@@ -28,6 +30,7 @@ typedef struct Lifecycle {
     Handoff handoff;
     Admission admission;
     KeeperLink session;
+    Claim claim;
     Helpers helpers;
     JobService service; /* without a supervisor for a plain job */
     Skip skip;          /* why the run did not start after all */
@@ -69,6 +72,22 @@ static void run_in_service(Lifecycle *l) {
     job_service_release(service);
 }
 
+/* Returns whether the run is this host's. */
+static bool win_slot(Lifecycle *l) {
+    if (!l->s.job->options.fleet || l->s.visit)
+        return true;
+
+    l->skip = claim_slot(&l->claim, &l->s, &l->session, &l->detail);
+    if (l->skip != SKIP_NONE)
+        return false;
+
+    _cleanup_(strv_freep) char **variables = claim_variables(&l->claim);
+    session_put_variables(&l->session, variables);
+    admission_start_claimed(&l->admission);
+    l->s.earlier_tries = l->claim.verdict.earlier_tries;
+    return supervisor_may_go_on(&l->s);
+}
+
 static void run_admitted(Lifecycle *l) {
     Supervisor *s = &l->s;
     RunnerKind kind = s->firing->service->kind;
@@ -77,13 +96,14 @@ static void run_admitted(Lifecycle *l) {
     if (kind == RUNNER_BESIDE || (kind == RUNNER_OF_JOB && s->job->settings))
         job_service_open(&l->service, s, firing_current_name(s->firing) ?: xstrdup(s->job->name));
 
-    if (session_start(&l->session, s, l->service.s ? &l->service.settings : NULL) && supervisor_may_go_on(s)) {
+    if (session_start(&l->session, s, l->service.s ? &l->service.settings : NULL) && supervisor_may_go_on(s) &&
+        win_slot(l)) {
         if (l->service.s)
             run_in_service(l);
         else
             attempts_run(s, &l->session, /* launch= */ NULL, begin(l));
     }
-    s->run.duration = monotonic_now() - s->began;
+    s->run.duration = s->run.started != 0 ? monotonic_now() - s->began : 0;
 
     if (l->begun || l->skip != SKIP_NONE)
         return;
@@ -111,6 +131,7 @@ static void record_end(Lifecycle *l) {
     }
 
     ledger_file_begin(file);
+    claim_borrow_trouble(&l->claim, &file->ledger.trouble);
     if (l->skip == SKIP_NONE)
         record_ended(file, s->job, &s->run, s->firing->verdict.window_start, &s->usage, l->session.greeting.data);
     else {
@@ -119,6 +140,7 @@ static void record_end(Lifecycle *l) {
         s->run.started = 0;
         record_skipped(file, s->job, &s->run, s->run.slot, l->skip, l->detail);
     }
+    claim_end(&l->claim, l->skip, &file->ledger.trouble);
 
     /* Stopping a job's service stops the runs that wait for it too, and those are in no unit that would tell them. */
     if (s->run.result == RESULT_STOPPED && l->service.stopped) {

@@ -5,7 +5,7 @@ runner_sources = files(
   'attempt.c',
   'body.c',
   'cgroup.c',
-  'checkin.c',
+  'claim.c',
   'descendants.c',
   'environment.c',
   'firing.c',

@@ -1,15 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
+#include <inttypes.h>
 #include <sys/socket.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/process.h"
-#include "runner/checkin.h"
+#include "base/strv.h"
+#include "config.h"
 #include "runner/descendants.h"
 #include "runner/environment.h"
+#include "runner/helper-program.h"
 #include "runner/output.h"
 #include "runner/session.h"
 #include "runner/shell.h"
@@ -42,21 +46,50 @@ static void be_drain(const Session *session, const Job *job, const int *fds) {
 
 static void be_checkin(const Session *session, const Job *job, const int *fds) {
     const Firing *firing = session->s->firing;
+    _cleanup_free_ char *usual_seconds = xasprintf("%" PRIi64, firing->file.ledger.usual_duration / USEC_PER_SEC);
 
-    checkin_execute(firing->stored, environment_of_run(job, &session->account, &session->s->run, session->window),
-                    firing->file.ledger.usual_duration / USEC_PER_SEC, fds[HELPER_END]);
+    helper_execute_with_job(WORDS(PING_PATH, usual_seconds), firing->stored,
+                            environment_of_run(job, &session->account, &session->s->run, session->window),
+                            fds[HELPER_END],
+                            /* output= */ -1);
+}
+
+static void be_fleet(const Session *session, const Job *job, const int *fds) {
+    const Firing *firing = session->s->firing;
+    const Run *run = &session->s->run;
+    /* backfill --all is for slots that have succeeded too. */
+    bool again = run->trigger == TRIGGER_BACKFILL && firing->file.ledger.backfill.all;
+    _cleanup_free_ char *lateness = xasprintf("%" PRIi64, MAX(run->lateness, 0));
+    struct utsname host = {};
+
+    (void)uname(&host);
+    helper_execute_with_job(
+        WORDS(FLEET_PATH, "claim", host.nodename, trigger_to_string(again ? TRIGGER_REPEAT : run->trigger),
+              format_utc(run->slot).text, lateness),
+        firing->stored, environment_of_session(job, &session->account), fds[HELPER_END], fds[HELPER_FORWARD]);
 }
 
 static Helper *const helpers[N_SESSION_CHILDREN] = {
     [CHILD_DRAIN] = be_drain,
     [CHILD_LOGGER] = be_drain,
     [CHILD_CHECKIN] = be_checkin,
+    [CHILD_FLEET] = be_fleet,
 };
 
+/* Each variable in `text` ends with a NUL. */
+static void put_variables(Launch *launch, const char *text, size_t size) {
+    for (const char *variable = text; variable < text + size; variable += strlen(variable) + 1)
+        env_put(&launch->parts[LAUNCH_VARIABLES], variable);
+}
+
 static pid_t spawn(Keeper *keeper, unsigned child, const int *fds, const char *text, size_t size) {
-    const Session *session = keeper->userdata;
+    Session *session = keeper->userdata;
     const Job *job = session->s->job;
 
+    if (child == ORDER_VARIABLES) {
+        put_variables(&session->launch, text, size);
+        return 0;
+    }
     if (child == CHILD_SHELL)
         return shell_spawn(job, &session->account, &session->launch, fds);
 
@@ -146,4 +179,19 @@ bool session_start(KeeperLink *session, Supervisor *s, const JobSettings *settin
     buffer_puts(&session->greeting,
                 session->fd >= 0 ? "the user lookup or PAM hangs" : "the user lookup or PAM has crashed");
     return false;
+}
+
+void session_put_variables(KeeperLink *session, char **variables) {
+    _cleanup_(buffer_done) Buffer text = {};
+    _cleanup_(launch_done) Launch launch = {};
+
+    STRV_FOREACH(variable, variables)
+        buffer_append(&text, *variable, strlen(*variable) + 1);
+    if (session->greeting.size == 0)
+        keeper_link_spawn(session, ORDER_VARIABLES, (int[]){-1, -1, -1, -1}, &text);
+    else if (launch_decode(session->greeting.data, session->greeting.size, &launch) >= 0) {
+        put_variables(&launch, text.data, text.size);
+        session->greeting.size = 0;
+        launch_encode(&launch, &session->greeting);
+    }
 }

@@ -18,7 +18,8 @@ typedef struct Supervisor {
     const Job *job;
     Run run;
     Usage usage;
-    const Frame *visit; /* for `crontimer shell`, which is no run: see REQUEST_VISIT */
+    const Frame *visit;     /* for `crontimer shell`, which is no run: see REQUEST_VISIT */
+    unsigned earlier_tries; /* by other hosts of the fleet */
 
     /* On the monotonic clock, or NEVER. */
     usec_t began;

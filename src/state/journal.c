@@ -176,7 +176,7 @@ void journal_retry(const Job *job, const Run *run, unsigned try, time_t delay) {
 }
 
 static int skip_priority(const Job *job, Skip reason) {
-    if (reason == SKIP_ACCOUNT || reason == SKIP_DEPENDENCY)
+    if (reason == SKIP_ACCOUNT || reason == SKIP_DEPENDENCY || reason == SKIP_UNCLAIMED)
         return LOG_ERR;
     return skip_is_routine(reason) ? routine_priority(job) : LOG_WARNING;
 }

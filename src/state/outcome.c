@@ -40,6 +40,8 @@ void record_stuck(LedgerFile *file, const Job *job, const Run *run, const char *
 void record_skipped(LedgerFile *file, const Job *job, const Run *run, time_t last, Skip reason, const char *detail) {
     if (reason != SKIP_NOT_DUE && trigger_is_scheduled(run->trigger))
         ledger_note_skipped(&file->ledger, (Skipped){.first = run->slot, .last = last, .reason = reason});
+    if (run->trigger == TRIGGER_BACKFILL && reason == SKIP_ELSEWHERE)
+        file->ledger.backfill.n_good++;
     journal_skipped(job, run, last, reason, detail);
 
     Event event = event_of_skip(&file->ledger.trouble, run, reason, file->ledger.watermark);

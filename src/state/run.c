@@ -32,6 +32,8 @@ static const char *const skip_names[] = {
     [SKIP_OVERLAP] = "overlap",     [SKIP_SUPERSEDED] = "superseded", [SKIP_PAUSED] = "paused",
     [SKIP_STOPPED] = "stopped",     [SKIP_REMOVED] = "removed",       [SKIP_ACCOUNT] = "account",
     [SKIP_CONDITION] = "condition", [SKIP_DEPENDENCY] = "dependency", [SKIP_EXCEPTED] = "excepted",
+    [SKIP_ELSEWHERE] = "elsewhere", [SKIP_UNCLAIMED] = "unclaimed",   [SKIP_EARLY] = "early",
+    [SKIP_UNKNOWN] = "unknown",
 };
 
 #define DEFINE_NAMES(prefix, type) \
@@ -53,7 +55,7 @@ bool result_is_failure(Result result) {
 
 bool skip_is_routine(Skip skip) {
     return skip == SKIP_NOT_DUE || skip == SKIP_PAUSED || skip == SKIP_STOPPED || skip == SKIP_DOWNTIME ||
-           skip == SKIP_CONDITION || skip == SKIP_EXCEPTED;
+           skip == SKIP_CONDITION || skip == SKIP_EXCEPTED || skip == SKIP_ELSEWHERE;
 }
 
 int run_exit_status(const Run *run) {
@@ -94,6 +96,10 @@ const char *skip_describe(Skip skip) {
         [SKIP_CONDITION] = "a condition of the job's service was not met",
         [SKIP_DEPENDENCY] = "something that the job's service needs has failed",
         [SKIP_EXCEPTED] = "its date is in the file that CRON_EXCEPT names",
+        [SKIP_ELSEWHERE] = "the fleet gave the slot to another host",
+        [SKIP_UNCLAIMED] = "the slot could not be claimed from the fleet",
+        [SKIP_EARLY] = "this host's clock is ahead of the fleet's database",
+        [SKIP_UNKNOWN] = "the fleet's database cannot tell whether it has run",
     };
     return descriptions[skip];
 }

@@ -47,6 +47,10 @@ typedef enum Skip {
     SKIP_CONDITION,  /* systemd found a condition of the service false */
     SKIP_DEPENDENCY, /* something that the service needs has failed */
     SKIP_EXCEPTED,
+    SKIP_ELSEWHERE, /* another host of the fleet has won the slot */
+    SKIP_UNCLAIMED, /* the fleet could not be asked */
+    SKIP_EARLY,
+    SKIP_UNKNOWN,
 } Skip;
 
 typedef struct Run {

@@ -56,7 +56,8 @@ Event event_of_skip(const Trouble *trouble, const Run *run, Skip reason, time_t 
         return EVENT_FAILED;
     if (!trigger_is_scheduled(run->trigger))
         return EVENT_NONE;
-    if (reason == SKIP_MISSED || reason == SKIP_DEADLINE || reason == SKIP_DEPENDENCY)
+    if (reason == SKIP_MISSED || reason == SKIP_DEADLINE || reason == SKIP_DEPENDENCY || reason == SKIP_UNCLAIMED ||
+        reason == SKIP_EARLY || reason == SKIP_UNKNOWN)
         return EVENT_MISSED;
 
     /* A run that hangs gives no outcome of its own, so the slots behind it bring the reminders. */

@@ -273,6 +273,8 @@ static void list_losses(Pair *pair, const Target *target, const Job *job) {
         pair_loses(pair, "CRON_RETRIES has no effect: a failed run is not tried again.");
     if (options->deadline > 0)
         pair_loses(pair, "CRON_DEADLINE has no effect: a start may be late by any amount.");
+    if (options->fleet)
+        pair_loses(pair, "CRON_FLEET has no effect, and is left out: every host that gets the pair runs every slot.");
     if (!isempty(env_get(job->variables, "CRON_PING")))
         pair_loses(pair, "CRON_PING has no effect: no check-in is sent. Its URL and any key are left out.");
     if (options->has_targets)

@@ -1,1 +1,1 @@
-cli_sources += files('apply.c', 'backfill.c', 'follow.c', 'shell.c', 'notify.c', 'pause.c', 'run.c')
+cli_sources += files('apply.c', 'backfill.c', 'fleet.c', 'follow.c', 'shell.c', 'notify.c', 'pause.c', 'run.c')

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "cli/ask.h"
 #include "cli/commands.h"
+#include "cli/control/fleet.h"
 
-static bool arg_all;
+static bool arg_all, arg_fleet;
 static const char *arg_user, *arg_for, *arg_until, *arg_reason;
 
 static int ask_for_each(Query *query, int n_operands, char **operands) {
@@ -16,8 +17,9 @@ static int ask_for_each(Query *query, int n_operands, char **operands) {
     query->flags |= n_operands == 0 ? QUERY_ALL : 0;
     for (int i = 0; i < MAX(n_operands, 1); i++) {
         _cleanup_(answer_done) Answer answer = ANSWER_EMPTY;
+        const char *job = n_operands > 0 ? operands[i] : NULL;
 
-        int status = query_ask(query, n_operands > 0 ? operands[i] : NULL, &answer);
+        int status = arg_fleet ? fleet_set_pause(query, job) : query_ask(query, job, &answer);
         worst = MAX(worst, status);
     }
     return worst;
@@ -57,6 +59,7 @@ const Command pause_command = {
             {"for", 0, "SPAN", "End the pause after SPAN, such as 2h", .value = &arg_for},
             {"until", 0, "TIME", "End the pause at TIME", .value = &arg_until},
             {"reason", 0, "TEXT", "Have list and status show why", .value = &arg_reason},
+            {"fleet", 0, NULL, "Do so on all hosts under CRON_FLEET", .set = &arg_fleet},
             {},
         },
     .max_operands = -1,
@@ -67,7 +70,10 @@ const Command resume_command = {
     .name = "resume",
     .operands = "(JOB... | --all)",
     .summary = "Let a paused job start again, from its next slot",
-    .flags = (const Flag[]){{"all", 'a', NULL, "Undo pause --all", .set = &arg_all}, USER_FLAG(arg_user), {}},
+    .flags = (const Flag[]){{"all", 'a', NULL, "Undo pause --all", .set = &arg_all},
+                            USER_FLAG(arg_user),
+                            {"fleet", 0, NULL, "Do so on all hosts under CRON_FLEET", .set = &arg_fleet},
+                            {}},
     .max_operands = -1,
     .run = resume_run,
 };

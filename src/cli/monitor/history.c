@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/monitor/chart.h"
+#include "cli/monitor/fleet.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "cli/view.h"
@@ -16,7 +17,7 @@
 #define WIDE_COLUMNS 130
 
 static const char *arg_since, *arg_until, *arg_count;
-static bool arg_failed, arg_output;
+static bool arg_failed, arg_output, arg_fleet;
 
 static TimeText format_bytes(int64_t bytes) {
     static const char units[] = "KMGT";
@@ -128,6 +129,8 @@ static int history_run(int n_operands, char **operands) {
 
     if (arg_output && n_operands == 0)
         return usage_error("--output needs a job.");
+    if (arg_output && arg_fleet)
+        return usage_error("--output does not go with --fleet: output stays on the host that ran the job.");
     if (query_take_time("--since", arg_since, QUERY_SINCE, &query, &query.since) != EXIT_SUCCESS ||
         query_take_time("--until", arg_until, QUERY_UNTIL, &query, &query.until) != EXIT_SUCCESS ||
         (arg_count && input_count("-n", arg_count, QUERY_COUNT_MAX, &count) != EXIT_SUCCESS))
@@ -136,6 +139,8 @@ static int history_run(int n_operands, char **operands) {
         return usage_error("--since is after --until.");
 
     query.count = (uint32_t)count;
+    if (arg_fleet)
+        return fleet_show_history(&query, n_operands > 0 ? operands[0] : NULL);
     return query_show(&query, n_operands > 0 ? operands[0] : NULL, print_history);
 }
 
@@ -150,6 +155,7 @@ const Command history_command = {
             {"failed", 0, NULL, "Show only failures", .set = &arg_failed},
             {"count", 'n', "N", "Show the last N (20)", .value = &arg_count},
             {"output", 'o', NULL, "Show what the last run printed, or the last N", .set = &arg_output},
+            {"fleet", 0, NULL, "Show the runs of all hosts under CRON_FLEET", .set = &arg_fleet},
             {},
         },
     .max_operands = 1,

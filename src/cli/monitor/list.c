@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/ask.h"
 #include "cli/commands.h"
+#include "cli/monitor/fleet.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "cli/view.h"
@@ -14,6 +15,7 @@
 #define SCHEDULE_WIDTH_MIN 40
 
 static const char *arg_user;
+static bool arg_fleet;
 
 typedef struct Cell {
     TimeText value;
@@ -156,16 +158,22 @@ static void print_list(const json_t *jobs) {
 
 static int list_run(int n_operands, char **operands) {
     Query query = {.verb = VERB_LIST};
+    const char *job = n_operands > 0 ? operands[0] : NULL;
+
+    if (arg_fleet)
+        return fleet_show_list(job, arg_user);
 
     int status = query_take_text("--user", arg_user, query.user, sizeof query.user);
-    return status == EXIT_SUCCESS ? query_show(&query, n_operands > 0 ? operands[0] : NULL, print_list) : status;
+    return status == EXIT_SUCCESS ? query_show(&query, job, print_list) : status;
 }
 
 const Command list_command = {
     .name = "list",
     .operands = "[JOB]",
     .summary = "Show every job, with its next start and last result",
-    .flags = (const Flag[]){USER_FLAG(arg_user), {}},
+    .flags = (const Flag[]){USER_FLAG(arg_user),
+                            {"fleet", 0, NULL, "Show the jobs under CRON_FLEET, on all hosts", .set = &arg_fleet},
+                            {}},
     .max_operands = 1,
     .reads = true,
     .run = list_run,

@@ -1,1 +1,1 @@
-cli_sources += files('chart.c', 'history.c', 'list.c', 'metrics.c', 'status.c')
+cli_sources += files('chart.c', 'fleet.c', 'history.c', 'list.c', 'metrics.c', 'status.c')

@@ -9,6 +9,7 @@
 #include "cli/ask.h"
 #include "cli/commands.h"
 #include "cli/json.h"
+#include "cli/monitor/fleet.h"
 #include "cli/monitor/metrics.h"
 #include "cli/terminal.h"
 #include "cli/view.h"
@@ -19,7 +20,7 @@
 /* After downtime, nearly every job has a note. */
 #define NOTES_OF_A_KIND_MAX 3
 
-static bool arg_prometheus;
+static bool arg_prometheus, arg_fleet;
 static const char *arg_write, *arg_user;
 
 static void print_run(const char *label, const json_t *run, const Zone *zone) {
@@ -72,7 +73,10 @@ static void print_advice(const char *advice) {
 static void print_finding(const json_t *finding, const Map *jobs, const char *colour) {
     const char *job = get_text(finding, "job");
     _cleanup_free_ char *place = view_place(finding);
-    _cleanup_free_ char *subject = *job ? xasprintf("%s (%s)", job, place) : xstrdup(*place ? place : "this host");
+    _cleanup_free_ char *subject = *job && *place ? xasprintf("%s (%s)", job, place)
+                                                  : xstrdup(*job     ? job
+                                                            : *place ? place
+                                                                     : "this host");
     _cleanup_free_ char *label =
         xasprintf("%s%-*s%s", ansi(colour), INDENT, get_text(finding, "kind"), ansi(ANSI_NORMAL));
 
@@ -141,11 +145,14 @@ static int status_run(int n_operands, char **operands) {
         return usage_error("Give either --prometheus or --json.");
     if (arg_write && !arg_prometheus)
         return usage_error("--write goes with --prometheus.");
+    if (arg_prometheus && arg_fleet)
+        return usage_error("Give either --prometheus or --fleet.");
 
+    const char *job = n_operands > 0 ? operands[0] : NULL;
     Query query = {.verb = VERB_STATUS};
     int status = query_take_text("--user", arg_user, query.user, sizeof query.user);
     if (status == EXIT_SUCCESS)
-        status = query_ask(&query, n_operands > 0 ? operands[0] : NULL, &answer);
+        status = arg_fleet ? fleet_take_status(job, arg_user, &answer.data) : query_ask(&query, job, &answer);
     if (status != EXIT_SUCCESS)
         return status;
 
@@ -161,7 +168,7 @@ static int status_run(int n_operands, char **operands) {
     if (common.json)
         json_print(TAKE_PTR(answer.data));
     else
-        print_report(answer.data, n_problems, n_operands > 0 && !is_job_pattern(operands[0]));
+        print_report(answer.data, n_problems, job && !is_job_pattern(job) && !arg_fleet);
     return n_problems > 0 ? EXIT_PROBLEMS : EXIT_SUCCESS;
 }
 
@@ -174,6 +181,7 @@ const Command status_command = {
             USER_FLAG(arg_user),
             {"prometheus", 0, NULL, "Print metrics, and exit 0 even on a problem", .set = &arg_prometheus},
             {"write", 0, "FILE", "Replace FILE with the metrics, in one step", .value = &arg_write},
+            {"fleet", 0, NULL, "Look at all hosts under CRON_FLEET", .set = &arg_fleet},
             {},
         },
     .max_operands = 1,

@@ -12,6 +12,7 @@ BUILDS = CHECKOUT / "build-vm"
 # Hosts may have this one, so it must be possible to upgrade from it.
 OLDEST_RELEASE = "f8e06a0d96417118afe2103e8a476890b309151a"
 RELEASE_0_2_0 = "89fda7a84da3b596383ef4b0d25472d89f06f9b4"
+FLEET_PACKAGE = "crontimer-fleet*"
 GUEST_PACKAGES = "scenario/packages"
 # What takes time and changes nothing in the programs is left out. The scenario package-build leaves out nothing.
 QUICK_BUILD = {
@@ -41,7 +42,8 @@ def build_in(tree: Path, dialect: str) -> None:
 
 
 def read_packages(directory: Path) -> dict[str, bytes]:
-    return {path.name: path.read_bytes() for path in directory.glob("*.deb")}
+    """Without crontimer-fleet, which needs libpq."""
+    return {path.name: path.read_bytes() for path in directory.glob("*.deb") if not path.match(FLEET_PACKAGE)}
 
 
 def build(place: Path, dialect: str) -> None:
@@ -105,6 +107,12 @@ def staged(dialect: str) -> Path:
         return commit_build(chosen_commit, dialect) / "obj"
     working_tree_packages(dialect)
     return BUILDS / dialect
+
+
+def fleet_package() -> bytes:
+    staged("debian")
+    place = commit_build(chosen_commit, "debian") if chosen_commit else BUILDS / "debian-packages"
+    return next(place.glob("crontimer-fleet_*.deb")).read_bytes()
 
 
 def supply(root: Path, files: dict[str, bytes]) -> list[str]:

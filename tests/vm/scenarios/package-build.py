@@ -50,7 +50,7 @@ def check_tree(trial: Trial, tree: Path) -> None:
 
     places = [tree / "build/one", clone / "build-packages"]
     first, second = ({file.name: file.read_bytes() for file in place.glob("*.deb")} for place in places)
-    trial.check_equal("packages, with their debug symbols", len(first), 5)
+    trial.check_equal("packages, with their debug symbols", len(first), 7)
     trial.check_equal(
         "those that differ in a second build", [name for name in first if first[name] != second[name]], []
     )

@@ -70,6 +70,12 @@ def check_daemon(trial: Trial) -> None:
     trial.check_equal("it replaces nothing unasked", query("crontimer-cron", "--obsoletes"), "")
 
 
+def check_fleet(trial: Trial) -> None:
+    linked = [name for name in rpm.packages() if "libpq" in query(name, "--requires")]
+    trial.check_equal("the packages that need libpq", linked, ["crontimer-fleet"])
+    trial.check("the tables are shipped", "/usr/share/crontimer/fleet.sql" in query("crontimer-fleet", "--list"))
+
+
 def check_scripts(trial: Trial) -> None:
     calls = {
         "POSTIN": "migrate --take-over",
@@ -106,6 +112,7 @@ def check_old_python(trial: Trial) -> None:
 def main(trial: Trial) -> None:
     check_tool(trial)
     check_daemon(trial)
+    check_fleet(trial)
     check_scripts(trial)
     check_module(trial)
     check_old_python(trial)
