@@ -202,8 +202,8 @@ static int save_if_behind(const char *name) {
         _cleanup_close_ int fd = open_ledger_at(NULL, LEDGER_DIR, name, O_RDONLY);
         _cleanup_(buffer_done) Buffer current = {}, saved = {};
 
-        if (read_text(runtime, &current) < 0 || !startswith(current.data, "crontimer-ledger") ||
-            (read_text(fd, &saved) >= 0 && startswith(saved.data, current.data)))
+        if (read_text(runtime, &current) < 0 || !current.data || !startswith(current.data, "crontimer-ledger") ||
+            (read_text(fd, &saved) >= 0 && saved.data && startswith(saved.data, current.data)))
             return 0;
 
         int r = write_copy(&(Copy){fd, name, current});

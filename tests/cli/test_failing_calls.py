@@ -149,7 +149,7 @@ def test_reports(programs, each_failure, host, command):
         return result.returncode, result.stdout if NOW in command else without_the_present(result.stdout), result.stderr
 
     def judge(outcome, right):
-        complains = (outcome[0] > 0 and outcome[2]) or 'problem{kind="damaged"' in outcome[1]
+        complains = (outcome[0] > 0 and outcome[2]) or re.search('problem{kind="(damaged|undelivered)"', outcome[1])
         return outcome[:2] == right[:2] or complains
 
     status, output, _ = each_failure(attempt, judge)

@@ -9,7 +9,7 @@
 static const char known_keys[] =
     "[Unit] [Service] [Timer] Description Documentation DefaultDependencies IgnoreOnIsolate "
     "StartLimitIntervalSec After Conflicts Wants ExecStart Slice OOMPolicy LogRateLimitIntervalSec StandardOutput "
-    "AccuracySec OnCalendar OnActiveSec OnUnitActiveSec OnUnitInactiveSec";
+    "KillMode NotifyAccess AccuracySec OnCalendar OnActiveSec OnUnitActiveSec OnUnitInactiveSec";
 
 /* Each line is one that we meant to write, and no text of the user's is a specifier or joins two lines. */
 static void check_unit(char *text, unsigned expected_commands) {

@@ -58,6 +58,8 @@ refused() {
 }
 
 own_crontab() {
+    # A line that is added in the first two seconds of a minute would run in that minute too.
+    sleep 3
     refused "none yet" "no crontab for alice" alice crontab -l
     echo 'LOGNAME=root' | as alice env USER=bob LOGNAME=bob crontab
     check_equal "the file is as cron wants it" "$(stat -c '%U:%G %a %h' $SPOOL/alice)" "alice:crontab 600 1"

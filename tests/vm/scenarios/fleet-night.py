@@ -4,7 +4,6 @@
 # zone: Europe/Berlin
 # clock: 2027-03-28T00:58:20Z
 # timeout: 900
-# tier: all
 from harness import fleet
 from harness.trial import Trial
 

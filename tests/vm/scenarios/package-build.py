@@ -1,5 +1,6 @@
 # A fresh clone builds and installs on a bare Debian by the manual's commands, tests included, gives the same bytes
 # twice, and satisfies lintian. No guest is booted; readme-walk has the report and the switch.
+# tier: all
 import re
 from pathlib import Path
 
