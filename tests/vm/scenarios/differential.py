@@ -17,7 +17,7 @@ from harness.trial import Trial
 FIXTURES = CHECKOUT / "tests/vm/fixtures"
 MAILER = "exim4-daemon-light"
 INHERITED_STATUS = re.compile(r"Umask|Uid|Gid|Groups|Sig(Blk|Ign)|Cap.*|NoNewPrivs|Seccomp|(Cpus|Mems)_allowed")
-GUARD_EXIT = "|| exit $(($? == 2 ? 2 : 0));"
+GUARD_EXIT = "|| { [ $? = 2 ] && exit 2; kill -63 $$; exit 0; };"
 # Exim's own, and different each time.
 DELIVERY_HEADERS = ("Received", "Date", "Delivery-date", "Message-Id")
 
