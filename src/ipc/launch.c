@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <syslog.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -47,7 +48,9 @@ void launch_execute(const Launch *launch, const int *fds) {
         if (chdir(streq(*directory, LAUNCH_HOME) ? home : *directory) >= 0)
             break;
         if (!directory[1]) {
-            (void)dprintf(fds[2], "crontimer: cannot enter the home directory %s: %m\n", home);
+            /* Not into the job's output, for cronie mails nothing then. */
+            openlog("crontimer", LOG_PID, LOG_CRON);
+            syslog(LOG_ERR, "A job is not run: cannot enter the home directory %s: %m", home);
             _exit(EXIT_FAILURE);
         }
     }

@@ -110,7 +110,11 @@ TEST(input_larger_than_a_pipe_needs_no_reader) {
 
 TEST(a_missing_home_or_shell) {
     expect("HOME=/missing\n@daily echo ran\n", DIALECT_DEBIAN, 0, "ran\n");
-    expect("HOME=/missing\n@daily echo ran\n", DIALECT_CRONIE, 1, "cannot enter the home directory /missing");
+
+    _cleanup_(buffer_done) Buffer output = {};
+    Account account = own_account();
+    assert_int_equal(run_job("HOME=/missing\n@daily echo ran\n", DIALECT_CRONIE, &account, &output), 1);
+    assert_int_equal(output.size, 0);
     expect("SHELL=/missing\n@daily echo ran\n", DIALECT_DEBIAN, 127, "cannot execute /missing");
 }
 

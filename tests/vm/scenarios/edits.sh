@@ -78,7 +78,7 @@ main() {
     check_count long-ended 1
     check_equal "all hung runs go on" "$(pgrep -cfx 'sleep 3000')" 8
     check_equal "with their service's limits" \
-        "$(systemctl show -p MemoryMax,CPUQuotaPerSecUSec 'cron-site-*.scope' | sort -u | xargs)" \
+        "$(pgrep -fx 'sleep 3000' | xargs ps -o unit:200= | xargs systemctl show -p MemoryMax,CPUQuotaPerSecUSec | sort -u | xargs)" \
         "CPUQuotaPerSecUSec=9s MemoryMax=209715200"
     check "an edited command keeps its ledger" grep -q '^counts 8 ' "/var/lib/crontimer/ledger/$(name_of "probe renamed; true third")"
     check_contains "the rename is logged" "$(journalctl -o cat -t crontimer)" "$renamed is now named"

@@ -17,6 +17,9 @@ setup() {
     printf '%s\n' '# name: db' '0 3 * * * root pg_dump shop' | put /etc/cron.d/backup
     printf '%s\n' '# name: feeds' '*/30 * * * * root fetch-feeds' | put /etc/cron.d/web
     printf '%s\n' '# name: report' '0 6 * * mon-fri send-report' | put /var/spool/cron/crontabs/alice 600 alice:crontab
+    printf '%s\n' '[Timer]' 'OnCalendar=04:30' | put /etc/systemd/system/tidy.timer
+    printf '%s\n' '[Service]' 'ExecStart=true' | put /etc/systemd/system/tidy.service
+    systemctl add-wants timers.target tidy.timer
     ln -s true /usr/bin/fetch-feeds
     ln -s true /usr/bin/send-report
     ln -s env /usr/bin/sudo
