@@ -53,7 +53,9 @@ static int copy_drop_in(int directory, const DropIn *drop_in, const char *job_na
         return -errno;
 
     int r = read_all(fd, CRONTAB_SIZE_MAX, &text);
-    return r < 0 ? r : write_with_name(directory, path_filename(drop_in->path), &text, job_name, st.st_mode & 0604);
+    return r < 0 ? r
+                 : write_with_name(directory, path_filename(drop_in->path), &text, job_name,
+                                   st.st_mode & S_IROTH ? 0644 : 0600);
 }
 
 /* The settings that are left, which may come from files that only root can read. */

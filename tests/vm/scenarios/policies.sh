@@ -64,7 +64,9 @@ setup() {
     } | put /etc/cron.d/t
 
     printf '[Service]\nExecStart=probe %%i\n' | put /etc/systemd/system/alarm@.service
-    printf '[Unit]\nOnFailure=alarm@%%N.service\n' | put /etc/systemd/system/cron-t-.service.d/alarm.conf
+    # For all services, since a drop-in of their own would make these jobs with settings.
+    printf '[Unit]\nOnFailure=alarm@%%N.service\n' | put /etc/systemd/system/service.d/alarm.conf
+    echo '[Unit]' | put /etc/systemd/system/alarm@.service.d/alarm.conf
 }
 
 state_of() {
