@@ -38,9 +38,14 @@ EOF
     printf '# name: mine\n0 12 * * * echo hello\n' | put /var/spool/cron/crontabs/alice 600 alice
     printf '# name: his\n0 12 * * * false\nnonsense\n' | put /var/spool/cron/crontabs/bob 600 bob
 
-    printf '[Unit]\nConditionPathExists=/nonexistent\n' | put /etc/systemd/system/cron-p-missed.service.d/x.conf
-    cp -r /etc/systemd/system/cron-p-{missed,unbooted}.service.d
-    printf '[Service]\nExecStartPre=sleep 80\n' | put /etc/systemd/system/cron-p-late.service.d/x.conf
+    # On a job's own service these would be on record as meant, so they go on its supervisor.
+    local name units=/etc/systemd/system
+    for name in missed unbooted late; do
+        printf '[Service]\nNice=1\n' | put "$units/cron-p-$name.service.d/x.conf"
+    done
+    printf '[Unit]\nConditionPathExists=/nonexistent\n' | put $units/crontimer@cron-p-missed.service.d/x.conf
+    cp -r $units/crontimer@cron-p-{missed,unbooted}.service.d
+    printf '[Service]\nExecStartPre=sleep 80\n' | put $units/crontimer@cron-p-late.service.d/x.conf
     mkdir -p /var/lib/prometheus/node-exporter
     chown bob /var/lib/prometheus/node-exporter
 }
