@@ -43,6 +43,7 @@ static void pass_done(Pass *pass) {
     free(pass->found.old);
     markers_done(&pass->found.markers);
     drop_ins_free(pass->drop_ins);
+    unit_entries_done(&pass->cron_unit);
     manager_free(pass->manager);
 }
 
@@ -84,6 +85,7 @@ static int decide_and_store(Pass *pass) {
     pass->changes = changes_decide(found);
     pass->n_changes = pass->host->n_jobs;
     pass->drop_ins = drop_ins_load(/* root= */ NULL);
+    pass->cron_unit = cron_unit_read(pass->drop_ins, pass->host->dialect);
     drop_in_moves_plan(pass);
 
     r = store_update(pass);

@@ -5,6 +5,7 @@
  * goes on with the others, and may be repeated. */
 
 #include "apply/changes.h"
+#include "systemd/cron-unit.h"
 #include "systemd/drop-ins.h"
 #include "systemd/manager.h"
 
@@ -20,6 +21,7 @@ typedef struct Pass {
     Change *changes; /* one for each of the host's jobs */
     size_t n_changes;
     DropIns *drop_ins;
+    UnitEntries cron_unit;
     Manager *manager;
     usec_t clock_step; /* since the last pass */
     bool look_soon;    /* a file that nothing watches has just gone, perhaps for a moment */

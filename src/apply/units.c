@@ -80,7 +80,8 @@ static bool timer_is_ahead(Pass *pass, const Job *job) {
 static void plan_swap(Update *update, Change *change) {
     Pass *pass = update->pass;
     const char *name = change->job->name;
-    Swap swap = {change, job_units_make(change->job, pass->drop_ins, pass->host->zone, pass->host->now)};
+    Swap swap = {change,
+                 job_units_make(change->job, pass->drop_ins, &pass->cron_unit, pass->host->zone, pass->host->now)};
     bool has_timer = swap.units.text[UNIT_TIMER].data;
 
     swap.had_settings = had_settings(update, name);

@@ -58,8 +58,8 @@ static int write_file(int directory, const char *name, const char *suffix, Buffe
     return 0;
 }
 
-static int write_units(int directory, const Host *host, const DropIns *index, const Job *job) {
-    _cleanup_(job_units_done) JobUnits units = job_units_make(job, index, host->zone, host->now);
+static int write_units(int directory, const Host *host, const DropIns *index, const UnitEntries *cron, const Job *job) {
+    _cleanup_(job_units_done) JobUnits units = job_units_make(job, index, cron, host->zone, host->now);
     int r = 0;
 
     for (UnitKind kind = 0; kind < N_UNIT_KINDS && r >= 0; kind++)
@@ -135,10 +135,11 @@ static int run(const Arguments *arguments) {
     result = MIN(result, r);
 
     _cleanup_(drop_ins_freep) DropIns *index = drop_ins_load(arguments->root);
+    _cleanup_(unit_entries_done) UnitEntries cron = cron_unit_read(index, host->dialect);
     r = cron_unit_write_drop_ins(index, directory, host->dialect);
     result = MIN(result, r);
     FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
-        r = write_units(directory, host, index, *job);
+        r = write_units(directory, host, index, &cron, *job);
         result = MIN(result, r);
     }
     return result;

@@ -171,11 +171,11 @@ static void put_timer(Buffer *out, const Job *job, bool has_settings, const Zone
     plan_timer(job, host_zone, now, out);
 }
 
-JobUnits job_units_make(const Job *job, const DropIns *index, const Zone *host_zone, time_t now) {
-    _cleanup_(unit_entries_done) UnitEntries cron = cron_unit_read(index, job->source.dialect);
+JobUnits job_units_make(const Job *job, const DropIns *index, const UnitEntries *cron, const Zone *host_zone,
+                        time_t now) {
     _cleanup_(buffer_done) Buffer sandbox = {};
 
-    cron_unit_put(&cron, HERITAGE_SANDBOX, job->source.dialect, &sandbox);
+    cron_unit_put(cron, HERITAGE_SANDBOX, job->source.dialect, &sandbox);
 
     JobUnits units = {.has_settings = sandbox.data || job_has_settings(job, index)};
     if (units.has_settings) {
@@ -184,7 +184,7 @@ JobUnits job_units_make(const Job *job, const DropIns *index, const Zone *host_z
         put_stub_service(&units, job, job->name, /* twin= */ NULL, &settings);
     } else {
         unit_service_text(job, &units.text[UNIT_SERVICE]);
-        cron_unit_put(&cron, HERITAGE_PROCESS, job->source.dialect, &units.text[UNIT_SERVICE]);
+        cron_unit_put(cron, HERITAGE_PROCESS, job->source.dialect, &units.text[UNIT_SERVICE]);
     }
 
     if (job->schedule.class != SCHEDULE_BOOT)

@@ -38,7 +38,9 @@ typedef struct JobUnits {
     bool has_settings;
 } JobUnits;
 
-JobUnits job_units_make(const Job *job, const DropIns *index, const Zone *host_zone, time_t now);
+/* `cron` is from cron_unit_read(), which is too slow to call for each job. */
+JobUnits job_units_make(const Job *job, const DropIns *index, const UnitEntries *cron, const Zone *host_zone,
+                        time_t now);
 void job_units_done(JobUnits *units);
 
 /* A twin is a copy of the service of a job with settings, for a run that finds that service in use. It has no timer. */

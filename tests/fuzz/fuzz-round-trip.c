@@ -37,7 +37,7 @@ static void check_job(const Job *job) {
     _cleanup_(buffer_done) Buffer service = {}, encoded = {};
     _cleanup_(stored_job_freep) StoredJob *stored = NULL;
     _cleanup_(drop_ins_freep) DropIns *none = drop_ins_none();
-    _cleanup_(job_units_done) JobUnits units = job_units_make(job, none, fuzz_zone(), FUZZ_NOW);
+    _cleanup_(job_units_done) JobUnits units = job_units_make(job, none, &(UnitEntries){}, fuzz_zone(), FUZZ_NOW);
 
     unit_service_text(job, &service);
     check_unit(service.data, 1);
