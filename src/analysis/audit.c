@@ -242,6 +242,7 @@ int audit_timer(Auditor *auditor, const char *name, Audit *audit) {
 
     audit->name = xstrdup(host_timers_true_name(&auditor->timers, name));
     int r = host_timers_read(&auditor->timers, audit->name, &files);
+    audit->masked = files.masked;
     audit->path = files.path ? xstrdup(files.path) : NULL;
     audit->ours = files.ours;
     if (files.unreadable) {

@@ -16,6 +16,7 @@ typedef struct Auditor {
 typedef struct Audit {
     char *name, *path;
     bool ours;
+    bool masked;
     char **calendars; /* its author's OnCalendar= values that are in force */
     char *trouble;    /* why it cannot be judged, as a sentence; or NULL */
     Forecast forecast;
@@ -30,7 +31,7 @@ typedef struct Audit {
     Forecast remaining; /* after that */
 } Audit;
 
-/* -ENOENT if there is no such timer, -ERFKILL if it is masked. `audit` needs audit_done() in any case. */
+/* -ENOENT if there is no such timer, or if it is masked. `audit` needs audit_done() in any case. */
 int audit_timer(Auditor *auditor, const char *name, Audit *audit);
 void audit_done(Audit *audit);
 

@@ -230,8 +230,9 @@ int host_timers_read(const HostTimers *timers, const char *name, TimerFiles *fil
         return -ENOENT;
 
     int r = read_file(timers, files->path, files, &text);
-    if (r < 0 || text.size == 0)
-        return r < 0 ? r : -ERFKILL;
+    files->masked = r >= 0 && text.size == 0;
+    if (r < 0 || files->masked)
+        return r < 0 ? r : -ENOENT;
     files->ours = startswith(text.data, UNIT_HEADER) || startswith(name, "crontimer-");
     if (files->ours)
         return 0;

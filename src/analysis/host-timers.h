@@ -28,10 +28,11 @@ typedef struct TimerFiles {
     char **drop_ins;     /* in the order in which they apply */
     UnitEntries entries; /* of them all */
     bool ours;
+    bool masked;
     char *unreadable; /* the file that an error is about */
 } TimerFiles;
 
-/* -ENOENT if there is no such timer, -ERFKILL if it is masked. `files` needs timer_files_done() in any case. */
+/* -ENOENT if there is no such timer, or if it is masked. `files` needs timer_files_done() in any case. */
 int host_timers_read(const HostTimers *timers, const char *name, TimerFiles *files);
 void timer_files_done(TimerFiles *files);
 

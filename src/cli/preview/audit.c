@@ -48,7 +48,7 @@ static int add_timer(Report *report, const char *name, bool named) {
         return EXIT_FAILURE;
     }
     if (named && r < 0)
-        return usage_error(r == -ERFKILL ? "%s is masked." : "There is no timer %s.", name);
+        return usage_error(audit.masked ? "%s is masked." : "There is no timer %s.", name);
     if (named && audit.ours)
         return usage_error("%s is crontimer's own, and loses nothing. See crontimer explain.", name);
 
