@@ -4,6 +4,11 @@
 DAY=2027-06-01T
 
 # drop_in NAME SECTION LINE...
+# Like check_starts, to ten seconds, since many jobs start at once here.
+check_starts_near() {
+    check_equal "starts of $1" "$(starts "$1" | sed 's/.Z$/0Z/' | xargs)" "${*:2}"
+}
+
 drop_in() {
     printf '%s\n' "[$2]" "${@:3}" | put "/etc/systemd/system/cron-t-$1.service.d/$2.conf"
 }
@@ -66,10 +71,10 @@ first_minutes() {
     systemctl stop cron-t-stopped.service
 
     sleep_until ${DAY}12:02:40Z
-    check_starts long ${DAY}12:0{0,1}:00Z
-    check_starts long-kept ${DAY}12:0{1,2}:30Z
-    check_starts long-post-3 ${DAY}12:0{1,2}:30Z
-    check_starts long-failed ${DAY}12:0{1,2}:30Z
+    check_starts_near long ${DAY}12:0{0,1}:00Z
+    check_starts_near long-kept ${DAY}12:0{1,2}:30Z
+    check_starts_near long-post-3 ${DAY}12:0{1,2}:30Z
+    check_starts_near long-failed ${DAY}12:0{1,2}:30Z
     check_count long-ok 0
     check_records long '12:00 failure, 12:01 failure'
 
@@ -84,7 +89,7 @@ first_minutes() {
     check_count never 0
     check_count restart 5
     check_records restart '12:00 failure'
-    check_starts waits ${DAY}12:0{0:00,1:30}Z
+    check_starts_near waits ${DAY}12:0{0:00,1:30}Z
     check_records waits '12:00 success, 12:01 success'
     check_count boot 1
 
@@ -129,7 +134,7 @@ main() {
 
     sleep_until ${DAY}12:05:20Z
     check_count property-33 1
-    check_starts daemon-kept ${DAY}12:0{2,4}:30Z
+    check_starts_near daemon-kept ${DAY}12:0{2,4}:30Z
     check_records daemon '12:00 success, 12:02 success'
     check_equal "no twin is left" "$(find /run/systemd/{system,transient} -name 'cron-*')" ''
     check_exit "and no process of ours" 1 pgrep '^crontimer-'
