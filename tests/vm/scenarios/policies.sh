@@ -20,7 +20,8 @@ if mkdir "/run/$1" 2>/dev/null; then
     sleep 9000 &
     echo $! >"/run/$1/leftover"
 elif mkdir "/run/$1/second" 2>/dev/null; then
-    setsid sh -c 'trap "probe $0-term; exit" TERM; sleep 9000 & wait' "$1" &
+    # systemd may reach the sleep first, and goes on sending TERM until it finds no new process.
+    setsid sh -c 'trap "trap \"\" TERM; probe $0-term; exit" TERM; while :; do sleep 9000 & wait; done' "$1" &
     setsid sh -c 'trap "" TERM; exec sleep 9000' &
     echo $! >"/run/$1/stubborn"
     systemd-run --quiet --scope sleep 9000 &
