@@ -136,7 +136,7 @@ static int run(const Arguments *arguments) {
 
     _cleanup_(drop_ins_freep) DropIns *index = drop_ins_load(arguments->root);
     _cleanup_(unit_entries_done) UnitEntries cron = cron_unit_read(index, host->dialect);
-    r = cron_unit_write_drop_ins(index, directory, host->dialect);
+    r = cron_unit_write_drop_ins(&cron, index, directory, host->dialect);
     result = MIN(result, r);
     FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
         r = write_units(directory, host, index, &cron, *job);

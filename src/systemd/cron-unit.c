@@ -240,15 +240,14 @@ static bool unit_is_ours(const DropIns *index, Dialect dialect) {
     return false;
 }
 
-int cron_unit_write_drop_ins(const DropIns *index, int directory, Dialect dialect) {
-    _cleanup_(unit_entries_done) UnitEntries entries = cron_unit_read(index, dialect);
+int cron_unit_write_drop_ins(const UnitEntries *entries, const DropIns *index, int directory, Dialect dialect) {
     _cleanup_(buffer_done) Buffer limits = {}, process = {}, commands = {};
 
-    cron_unit_put(&entries, HERITAGE_SLICE, dialect, &limits);
-    cron_unit_put(&entries, HERITAGE_PROCESS, dialect, &process);
+    cron_unit_put(entries, HERITAGE_SLICE, dialect, &limits);
+    cron_unit_put(entries, HERITAGE_PROCESS, dialect, &process);
     if (unit_is_ours(index, dialect)) {
-        put_commands_without_daemon(&entries, "ExecStartPost", &commands);
-        put_commands_without_daemon(&entries, "ExecStop", &commands);
+        put_commands_without_daemon(entries, "ExecStartPost", &commands);
+        put_commands_without_daemon(entries, "ExecStop", &commands);
     }
 
     /* By their names, the admin's drop-ins come after the first two, and before the last. The runner needs the second

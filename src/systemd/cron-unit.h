@@ -35,4 +35,4 @@ char **cron_unit_variables(const UnitEntries *entries, const char *root);
 
 /* For the generator: drop-ins for the slice, for the runner of jobs with settings, and for commands of cron.service
  * that would look for the daemon. */
-int cron_unit_write_drop_ins(const DropIns *index, int directory, Dialect dialect);
+int cron_unit_write_drop_ins(const UnitEntries *entries, const DropIns *index, int directory, Dialect dialect);

@@ -96,11 +96,13 @@ TEST(commands_that_look_for_the_daemon_are_left_out) {
 
     _cleanup_(drop_ins_freep) DropIns *index = drop_ins_load(root);
     _cleanup_close_ int directory = open_directory(root, 0700);
-    assert_int_equal(cron_unit_write_drop_ins(index, directory, DIALECT_DEBIAN), 0);
+    _cleanup_(unit_entries_done) UnitEntries before = cron_unit_read(index, DIALECT_DEBIAN);
+    assert_int_equal(cron_unit_write_drop_ins(&before, index, directory, DIALECT_DEBIAN), 0);
     assert_int_equal(faccessat(directory, "cron.service.d", F_OK, 0), -1); /* the unit is still the daemon's */
 
     scratch_put(root, ETC "cron.service.d/" CRON_UNIT_OWN_DROP_IN, "[Service]\n");
-    assert_int_equal(cron_unit_write_drop_ins(index, directory, DIALECT_DEBIAN), 0);
+    _cleanup_(unit_entries_done) UnitEntries after = cron_unit_read(index, DIALECT_DEBIAN);
+    assert_int_equal(cron_unit_write_drop_ins(&after, index, directory, DIALECT_DEBIAN), 0);
     assert_int_equal(read_file_at(directory, "cron.service.d/zzzz-no-daemon.conf", READ_CHUNK, &text), 0);
     assert_non_null(endswith(text.data, "[Service]\nExecStartPost=\nExecStartPost=/bin/announce\n"));
     assert_int_equal(faccessat(directory, "system-cron.slice.d", F_OK, 0), -1);
