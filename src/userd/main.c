@@ -46,6 +46,10 @@ static bool receive_query(Query *query) {
 static int answer_user(uid_t uid, int *ret_quota, Answer *answer) {
     Query query;
 
+    /* Root's crontimer does not come here, and a root that SELinux confines must not reach root's jobs this way. */
+    if (uid == 0)
+        return command_error("crontimer-user.socket is not for root.");
+
     int r = quota_take_connection(QUOTA_PREFIX, uid, CONNECTIONS_PER_USER, ret_quota);
     if (r == QUOTA_SPENT)
         return command_error("You have %i requests under way already. Try again.", CONNECTIONS_PER_USER);
