@@ -17,10 +17,31 @@
 #include "cli/fleet.h"
 #include "config.h"
 #include "ipc/claim.h"
+#include "selinux/kernel.h"
 
 #define REPLY_MAX (64U << 20)
 /* The helper gives up sooner, unless its user stops it. */
 #define PATIENCE_SECONDS 30
+#define BARRED "under SELinux, only %s can ask it"
+
+/* The helper would keep root's SELinux context, and a variable such as KRB5_CONFIG can make it load a user's code. */
+static bool is_barred(const json_t *access) {
+    return json_is_true(json_object_get(access, "from_user")) && geteuid() == 0 && selinux_mode() == SELINUX_ENFORCING;
+}
+
+/* A report goes on without those, or it would fail for root each time. */
+static void drop_barred(json_t *fleets) {
+    for (size_t i = 0; i < json_array_size(fleets);) {
+        const json_t *fleet = json_array_get(fleets, i), *access = json_object_get(fleet, "access");
+
+        if (!is_barred(access)) {
+            i++;
+            continue;
+        }
+        log_warning("The database of %s is left out: " BARRED ".", fleet_first_job(fleet), get_text(access, "user"));
+        (void)json_array_remove(fleets, i);
+    }
+}
 
 int fleets_find(const char *job, const char *user, bool to_control, json_t **ret) {
     _cleanup_(answer_done) Answer answer = ANSWER_EMPTY;
@@ -52,6 +73,10 @@ int fleets_find(const char *job, const char *user, bool to_control, json_t **ret
     }
     if (json_array_size(fleets) == 0)
         return command_error("Only root can do that to a job outside your own crontab.");
+    if (!to_control)
+        drop_barred(fleets);
+    if (json_array_size(fleets) == 0)
+        return EXIT_FAILURE;
     *ret = TAKE_PTR(fleets);
     return EXIT_SUCCESS;
 }
@@ -103,7 +128,9 @@ json_t *fleet_ask(const json_t *fleet, const char *function, json_t *request, ch
     const struct passwd *user = getpwnam(get_text(way, "user"));
     int r;
 
-    if (access(FLEET_PATH, X_OK) < 0)
+    if (is_barred(way))
+        *ret_error = xasprintf(BARRED, get_text(way, "user"));
+    else if (access(FLEET_PATH, X_OK) < 0)
         *ret_error = xstrdup(FLEET_HELPER_MISSING);
     else if (!user)
         *ret_error = xasprintf("there is no user %s", get_text(way, "user"));

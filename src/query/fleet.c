@@ -20,9 +20,10 @@ static json_t *describe_access(const Viewer *viewer, const Job *job) {
         if (startswith(*variable, "PG") || startswith(*variable, "KRB5") || startswith(*variable, "HOME="))
             json_add(variables, json_text(*variable));
 
-    return json_pack("{s:o, s:b, s:{s:o, s:o, s:o}}", "job", json_text(job->name), "own",
+    return json_pack("{s:o, s:b, s:{s:o, s:o, s:o, s:b}}", "job", json_text(job->name), "own",
                      viewer_owns(viewer, &job->source), "access", "user", json_text(job->user), "database",
-                     json_text(env_get(job->variables, FLEET_VARIABLE)), "variables", variables);
+                     json_text(env_get(job->variables, FLEET_VARIABLE)), "variables", variables, "from_user",
+                     job->source.format == FORMAT_USER && !streq(job->user, "root"));
 }
 
 int answer_fleet(const Viewer *viewer, const Query *query, Answer *answer) {

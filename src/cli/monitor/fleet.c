@@ -20,6 +20,23 @@ static bool is_new(json_t *seen, const json_t *answer, const char *what) {
     return !known;
 }
 
+/* `whole` asks for all that a database holds, which need not be fetched again for each of its users. So `part` goes
+ * first, unless no database has answered yet, and its answer tells which one this is. */
+static json_t *ask_whole_once(const json_t *fleet, const char *function, json_t *part, json_t *whole, json_t *fetched,
+                              char **ret_error) {
+    if (json_object_size(fetched) > 0) {
+        _cleanup_(json_decrefp) json_t *answer = fleet_ask(fleet, function, part, ret_error);
+
+        if (!answer || json_object_get(fetched, get_text(answer, "fleet")))
+            return TAKE_PTR(answer);
+    }
+
+    json_t *answer = fleet_ask(fleet, function, whole, ret_error);
+    if (answer)
+        json_set(fetched, get_text(answer, "fleet"), json_true());
+    return answer;
+}
+
 static void mark_failure(json_t *run) {
     int result = result_from_string(get_text(run, "result"));
 
@@ -50,8 +67,12 @@ static void add_jobs(json_t *jobs, Diagnosis *diagnosis, const json_t *answer, j
     }
 }
 
+static json_t *jobs_request(const json_t *fleet, bool others) {
+    return json_pack("{s:O, s:b}", "jobs", json_object_get(fleet, "jobs"), "others", others);
+}
+
 int fleet_take_status(const char *job, const char *user, json_t **ret) {
-    _cleanup_(json_decrefp) json_t *fleets = NULL, *seen = json_object();
+    _cleanup_(json_decrefp) json_t *fleets = NULL, *seen = json_object(), *fetched = json_object();
 
     int status = fleets_find(job, user, /* to_control= */ false, &fleets);
     if (status != EXIT_SUCCESS)
@@ -61,9 +82,11 @@ int fleet_take_status(const char *job, const char *user, json_t **ret) {
     json_t *jobs = json_array();
     JSON_FOREACH(fleet, fleets) {
         _cleanup_free_ char *error = NULL;
-        _cleanup_(json_decrefp) json_t *request =
-            json_pack("{s:O, s:b}", "jobs", json_object_get(fleet, "jobs"), "others", !job && !user);
-        _cleanup_(json_decrefp) json_t *answer = fleet_ask(fleet, "list_jobs", request, &error);
+        _cleanup_(json_decrefp) json_t *own = jobs_request(fleet, /* others= */ false),
+                                       *whole = jobs_request(fleet, /* others= */ true);
+        _cleanup_(json_decrefp) json_t *answer = job || user
+                                                     ? fleet_ask(fleet, "list_jobs", own, &error)
+                                                     : ask_whole_once(fleet, "list_jobs", own, whole, fetched, &error);
 
         if (answer)
             add_jobs(jobs, &diagnosis, answer, seen);
@@ -185,7 +208,7 @@ static void print_history(const json_t *runs) {
 }
 
 int fleet_show_history(const Query *query, const char *job) {
-    _cleanup_(json_decrefp) json_t *fleets = NULL, *seen = json_object(), *all = json_array();
+    _cleanup_(json_decrefp) json_t *fleets = NULL, *fetched = json_object(), *all = json_array();
 
     if (job && is_job_pattern(job))
         return usage_error("history takes one job, and no pattern.");
@@ -197,11 +220,12 @@ int fleet_show_history(const Query *query, const char *job) {
     JSON_FOREACH(fleet, fleets) {
         _cleanup_free_ char *error = NULL;
         _cleanup_(json_decrefp) json_t *request = history_request(query, job ? fleet_first_job(fleet) : NULL);
-        _cleanup_(json_decrefp) json_t *answer = fleet_ask(fleet, "list_runs", request, &error);
+        _cleanup_(json_decrefp) json_t *nothing = json_pack("{s:i}", "count", 0);
+        _cleanup_(json_decrefp) json_t *answer = ask_whole_once(fleet, "list_runs", nothing, request, fetched, &error);
 
         if (!answer)
             status = command_error("Cannot ask the database of %s: %s.", fleet_first_job(fleet), error);
-        else if (is_new(seen, answer, ""))
+        else
             (void)json_array_extend(all, json_object_get(answer, "runs"));
     }
 
