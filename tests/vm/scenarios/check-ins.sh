@@ -1,4 +1,5 @@
 # Check-ins run as the job's user, never hold up or fail the job, and show their URL and key nowhere.
+# An idle run and an excepted slot send no success.
 # clock: 2027-06-01T11:59:30Z
 
 setup() {
@@ -38,7 +39,16 @@ CRON_PING=http://127.0.0.1:8000/hidden/timeout
 CRON_TIMEOUT=15s
 # name: timeout
 0 8 * * * sleep 600
+CRON_TIMEOUT=""
+CRON_PING=http://127.0.0.1:8000/hidden/guarded
+# name: guarded
+0,1 8 * * * [ -e /run/mounted ] && probe guarded
+CRON_PING=http://127.0.0.1:8000/hidden/holiday
+CRON_EXCEPT=/etc/holidays
+# name: holiday
+0,1 8 * * * probe holiday
 CRONTAB
+    echo 2027-06-01 | put /etc/holidays
 }
 
 # told PATH: the requests to that check, without their run ids.
@@ -59,6 +69,14 @@ main() {
     } >/var/log/shown
     systemctl stop cron-alice-stopped.service
 
+    sleep_until 2027-06-01T12:00:50Z
+    check_equal "an idle run sends no success" "$(told /hidden/guarded)" "/start?rid"
+    check_contains "it is on record" "$(crontimer history guarded)" idle
+    check_equal "an excepted slot sends nothing" "$(told /hidden/holiday)" ""
+    check_contains "it is on record" "$(crontimer history holiday)" excepted
+    touch /run/mounted
+    : >/etc/holidays
+
     sleep_until 2027-06-01T12:01:15Z
     check_starts hangs 2027-06-01T12:0{0,1}:00Z
     check_count errs 1
@@ -72,6 +90,8 @@ main() {
     check_equal "errs" "$(told /hidden/errs)" "/start?rid ?rid"
     check_equal "stopped" "$(told /hidden/stopped)" "/start?rid /fail?rid"
     check_equal "timeout" "$(told /hidden/timeout)" "/start?rid /fail?rid"
+    check_equal "guarded, once its test is true" "$(told /hidden/guarded)" "/start?rid /start?rid ?rid"
+    check_equal "holiday, once the date is no longer excepted" "$(told /hidden/holiday)" "/start?rid ?rid"
     local query='schedule=0+12+*+*+*&gracePeriod=3660&run_id'
     check_equal "fails" "$(told /ping/hidden | sed 's/%2a/*/gI')" \
         "/start?$query /fail?$query&message=failed+with+status+3"
