@@ -4,13 +4,10 @@
 /* Steps of the wall clock. A job sees only their sum since its last wake, but the rule on corrections is about single
  * ones. `apply` runs after each, and notes it for all jobs. */
 
-#include "base/clock.h"
+#include "base/correction.h"
 
 /* As moment_step(), but 0 where the two clocks were only read a moment apart. */
 usec_t step_between(Moment earlier, Moment later);
-
-/* As in cron, a longer step of the clock is a correction: nothing is replayed or held back. */
-#define CORRECTION_SECONDS (3 * SEC_PER_HOUR)
 
 bool step_is_correction(usec_t step);
 /* A job's watermark that is far ahead counts too, however it came about: it must never stop the job for good. */

@@ -11,6 +11,7 @@
 #include "runner/admission.h"
 #include "runner/holdup.h"
 #include "state/outcome.h"
+#include "state/pause.h"
 
 /* A run that ends tells those that wait. This is for one that was killed, and for anacron's queue. */
 #define RECHECK (20 * USEC_PER_SEC)
@@ -198,8 +199,10 @@ Skip admission_wait(Admission *admission, Supervisor *s) {
         AdmissionRuling ruling = look(admission, hold);
         if (ruling.report_holdup)
             report_holdup(s);
-        if (!ruling.wait)
+        if (!ruling.wait) {
+            pause_forget_spent(s->job->name);
             return ruling.skip;
+        }
 
         usec_t now = monotonic_now();
         supervisor_step(s, now < admission->not_before ? admission->not_before : now + RECHECK);

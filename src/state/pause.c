@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <systemd/sd-id128.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/correction.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/paths.h"
@@ -20,15 +24,59 @@
 
 const char *const pause_directories[] = {PAUSED_DIR, RUNTIME_PAUSED_DIR};
 
+/* When a timed pause was made. */
+typedef struct Origin {
+    time_t clock, uptime;
+    sd_id128_t boot;
+} Origin;
+
+static Origin origin_now(void) {
+    Moment now = moment_now();
+    Origin origin = {.clock = now.realtime / USEC_PER_SEC, .uptime = now.monotonic / USEC_PER_SEC};
+
+    (void)sd_id128_get_boot(&origin.boot);
+    return origin;
+}
+
+static Origin parse_origin(char *text) {
+    const char *clock = strsep(&text, " "), *uptime = strsep(&text, " ");
+    Origin origin = {};
+    uint64_t seconds;
+
+    if (!text || parse_utc(clock, &origin.clock) < 0 || parse_unsigned(uptime, INSTANT_MAX, &seconds) < 0 ||
+        sd_id128_from_string(text, &origin.boot) < 0)
+        return (Origin){};
+    origin.uptime = (time_t)seconds;
+    return origin;
+}
+
+typedef struct Reading {
+    Pause pause;
+    bool spent; /* it has ended by the clock and has had its length too, so no clock can be a reason for it to go on */
+} Reading;
+
+/* A pause that was made while the clock was a year ahead must not last a year, so its end moves with a correction. */
+static Reading judge_by_clock(Pause pause, Origin made) {
+    Origin now = origin_now();
+    time_t length = pause.until - made.clock;
+    time_t least_age = now.uptime - (sd_id128_equal(made.boot, now.boot) ? made.uptime : 0);
+    time_t setback = made.clock + least_age - now.clock;
+
+    if (made.clock != 0 && setback > CORRECTION_SECONDS)
+        pause.until = MAX(pause.until - setback, 1);
+    return pause.until > now.clock ? (Reading){pause} : (Reading){.spent = made.clock == 0 || least_age >= length};
+}
+
 /* What cannot be understood is a pause without an end. */
-static Pause read_marker(const char *root, const char *directory, const char *name) {
+static Reading read_marker(const char *root, const char *directory, const char *name) {
     _cleanup_free_ char *below = path_below(root, directory), *path = text_join(below, "/", name, NULL);
     _cleanup_(buffer_done) Buffer text = {};
+    Origin made = {};
     struct stat st;
 
     if (lstat(path, &st) < 0) {
         exit_if_host_failed(errno, path);
-        return (Pause){};
+        return (Reading){};
     }
 
     Pause pause = {.by = st.st_uid == 0 ? PAUSER_ROOT : PAUSER_USER};
@@ -36,14 +84,17 @@ static Pause read_marker(const char *root, const char *directory, const char *na
     for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
         if (startswith(line, "until "))
             (void)parse_utc(line + strlen("until "), &pause.until);
+        else if (startswith(line, "made "))
+            made = parse_origin(line + strlen("made "));
         else if (startswith(line, "reason "))
             (void)text_printable_into(line + strlen("reason "), pause.reason, sizeof pause.reason);
-    return pause.until != 0 && pause.until <= time_now() ? (Pause){} : pause;
+    return pause.until != 0 ? judge_by_clock(pause, made) : (Reading){pause};
 }
 
 /* On a read-only disk the marker in /run is the newer one, but a user's cannot outrank root's. */
 Pause pause_get(const char *root, const char *name) {
-    Pause lasting = read_marker(root, PAUSED_DIR, name), newer = read_marker(root, RUNTIME_PAUSED_DIR, name);
+    Pause lasting = read_marker(root, PAUSED_DIR, name).pause;
+    Pause newer = read_marker(root, RUNTIME_PAUSED_DIR, name).pause;
 
     return newer.by >= lasting.by ? newer : lasting;
 }
@@ -63,6 +114,7 @@ static int write_marker(const void *argument) {
     _cleanup_close_ int directory = open_directory(marker->directory, 0700);
     int r = directory < 0 ? directory : replace_file_at(directory, hidden, &marker->text, 0600, /* durable= */ true);
     if (r >= 0 && (fchownat(directory, hidden, marker->uid, (gid_t)-1, AT_SYMLINK_NOFOLLOW) < 0 ||
+                   TEMP_FAILURE_RETRY(flock(directory, LOCK_EX)) < 0 ||
                    renameat(directory, hidden, directory, marker->name) < 0 || fsync(directory) < 0))
         r = -errno;
     return r;
@@ -71,9 +123,11 @@ static int write_marker(const void *argument) {
 int pause_put(const char *name, const Pause *pause, uid_t uid) {
     _cleanup_free_ char *reason = text_printable(pause->reason), *fallback = xasprintf(RUNTIME_PAUSED_DIR "/%s", name);
     _cleanup_(buffer_done) Buffer text = {};
+    Origin now = origin_now();
 
     if (pause->until != 0)
-        buffer_printf(&text, "until %s\n", format_utc(pause->until).text);
+        buffer_printf(&text, "until %s\nmade %s %" PRIi64 " %s\n", format_utc(pause->until).text,
+                      format_utc(now.clock).text, (int64_t)now.uptime, SD_ID128_TO_STRING(now.boot));
     if (*reason)
         buffer_printf(&text, "reason %.*s\n", PAUSE_REASON_MAX, reason);
 
@@ -86,6 +140,25 @@ int pause_put(const char *name, const Pause *pause, uid_t uid) {
         return log_errno(r, "Cannot pause %s", name);
     log_warning_errno(r, "The pause of %s lasts only until the next boot: cannot write to %s", name, PAUSED_DIR);
     return 0;
+}
+
+/* Under the directory's lock, so that a new pause of that name is spared. */
+static int remove_spent_marker(const void *argument) {
+    const Marker *marker = argument;
+    _cleanup_close_ int directory = open(marker->directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (directory < 0 || flock(directory, LOCK_EX | LOCK_NB) < 0)
+        return -errno;
+    if (!read_marker(/* root= */ NULL, marker->directory, marker->name).spent)
+        return 0;
+    return unlinkat(directory, marker->name, 0) < 0 || fsync(directory) < 0 ? -errno : 0;
+}
+
+void pause_forget_spent(const char *name) {
+    FOREACH_ARRAY(directory, pause_directories, ELEMENTSOF(pause_directories))
+        STRV_FOREACH(marked, WORDS(name, PAUSE_ALL))
+            if (read_marker(/* root= */ NULL, *directory, *marked).spent)
+                (void)disk_write(remove_spent_marker, &(Marker){*directory, *marked}, /* fd= */ -1);
 }
 
 int pause_clear(const char *name) {

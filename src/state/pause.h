@@ -2,8 +2,7 @@
 #pragma once
 
 /* A pause is a file with the job's name, which follows the job through a rename. Its owner is who paused it. It is
- * empty, or has a line for its end and one for its reason. Past its end it no longer counts, so nothing has to remove
- * it. */
+ * empty, or has lines for its end, its origin and its reason. Past its end it no longer counts. */
 
 #include <sys/types.h>
 
@@ -42,6 +41,8 @@ static inline bool pause_holds_job(const char *name) {
 /* Replaces any earlier one. A pause on a full, frozen or read-only disk holds until the next boot, with a warning. */
 int pause_put(const char *name, const Pause *pause, uid_t uid);
 int pause_clear(const char *name);
+/* Removes the pauses of the job and of all jobs that are over, which a clock that is set back would else revive. */
+void pause_forget_spent(const char *name);
 /* The names that have a marker, PAUSE_ALL among them. */
 int pause_list(const char *root, char ***ret);
 
