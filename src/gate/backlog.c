@@ -19,6 +19,26 @@ static time_t last_slot(const Job *job, time_t until) {
     return start - job->schedule.delay;
 }
 
+bool backlog_owes_missed(const Job *job) {
+    return job->options.persistent && job->options.persistent_all && schedule_has_slots(&job->schedule);
+}
+
+/* Notes a past slot as taken, so that it gets another run id if the clock brings it round again. Returns its round. */
+static unsigned use_up(const Job *job, Ledger *ledger, time_t slot) {
+    time_t watermark = TAKE_VALUE(ledger->watermark, 0);
+    unsigned round = ledger_take_slot(ledger, last_slot(job, slot - 1), slot);
+
+    ledger->watermark = watermark;
+    return round;
+}
+
+void backlog_follow_rewind(Ledger *ledger) {
+    while (ledger->n_owed > 0 && ledger->owed[ledger->n_owed - 1].after >= ledger->watermark)
+        ledger->n_owed--;
+    FOREACH_ARRAY(window, ledger->owed, ledger->n_owed)
+        window->until = MIN(window->until, ledger->watermark);
+}
+
 Skipped backlog_owe(const Job *job, Ledger *ledger, Skipped lost) {
     Window *newest = ledger->n_owed > 0 ? &ledger->owed[ledger->n_owed - 1] : NULL;
     time_t dropped = lost.last, between;
@@ -31,8 +51,10 @@ Skipped backlog_owe(const Job *job, Ledger *ledger, Skipped lost) {
         newest->until = window.until;
     else if (ledger->n_owed < LEDGER_OWED_MAX && (!newest || newest->until <= window.after))
         ledger->owed[ledger->n_owed++] = window;
-    else
+    else {
+        (void)use_up(job, ledger, lost.last);
         return lost;
+    }
     return dropped >= lost.first ? (Skipped){lost.first, dropped, lost.reason} : (Skipped){};
 }
 
@@ -53,17 +75,24 @@ Skipped backlog_give_up(const Job *job, Ledger *ledger, Skip hold, time_t now) {
 
     Window *window = &ledger->owed[0];
     window->after = hold != SKIP_NONE ? window->until : MIN(window->until, too_old);
-    return (Skipped){first, last_slot(job, window->after), hold ?: SKIP_DEADLINE};
+
+    time_t last = last_slot(job, window->after);
+    (void)use_up(job, ledger, last);
+    return (Skipped){first, last, hold ?: SKIP_DEADLINE};
+}
+
+bool backlog_owes_slot(const Ledger *ledger, time_t slot) {
+    FOREACH_ARRAY(window, ledger->owed, ledger->n_owed)
+        if (slot > window->after && slot <= window->until)
+            return true;
+    return false;
 }
 
 static bool is_under_way(const Ledger *ledger, time_t slot) {
     FOREACH_ARRAY(run, ledger->open, ledger->n_open)
         if (run->result == RESULT_NONE && trigger_has_slot(run->trigger) && run->slot == slot)
             return true;
-    FOREACH_ARRAY(window, ledger->owed, ledger->n_owed)
-        if (slot > window->after && slot <= window->until)
-            return true;
-    return false;
+    return backlog_owes_slot(ledger, slot);
 }
 
 bool backfill_next(const Job *job, const Ledger *ledger, const Backfill *backfill, const Except *except, time_t after,
@@ -94,11 +123,17 @@ bool backlog_has_room(const Job *job, const Ledger *ledger, const Run *starting)
     return !backlog_is_empty(ledger) && going < (alone || ledger->n_owed > 0 ? 1 : MAX(ledger->backfill.parallel, 1));
 }
 
-static bool take_owed(const Job *job, Ledger *ledger, const Except *except, time_t now, time_t *ret) {
-    while (oldest_owed(job, ledger, now, ret)) {
-        ledger->owed[0].after = *ret;
-        if (!except_skips(except, job, *ret) && !ledger_slot_succeeded(ledger, *ret))
+static bool take_owed(const Job *job, Ledger *ledger, const Except *except, usec_t now, Run *ret) {
+    for (time_t slot; oldest_owed(job, ledger, now / USEC_PER_SEC, &slot);) {
+        unsigned round = use_up(job, ledger, slot);
+
+        ledger->owed[0].after = slot;
+        if (!except_skips(except, job, slot) && !ledger_slot_succeeded(ledger, slot)) {
+            usec_t lateness = now - (slot + job->schedule.delay) * USEC_PER_SEC;
+
+            *ret = (Run){.slot = slot, .round = round, .trigger = TRIGGER_CATCH_UP, .lateness = lateness};
             return true;
+        }
     }
     return false;
 }
@@ -122,12 +157,10 @@ bool backlog_take(const Job *job, Ledger *ledger, const Except *except, usec_t n
 
     if (!backlog_has_room(job, ledger, /* starting= */ NULL))
         return false;
-    if (take_owed(job, ledger, except, now / USEC_PER_SEC, &slot))
-        *ret = (Run){
-            .slot = slot, .trigger = TRIGGER_CATCH_UP, .lateness = now - (slot + job->schedule.delay) * USEC_PER_SEC};
-    else if (take_backfill(job, ledger, except, &slot))
-        *ret = (Run){.slot = slot, .trigger = TRIGGER_BACKFILL};
-    else
+    if (take_owed(job, ledger, except, now, ret))
+        return true;
+    if (!take_backfill(job, ledger, except, &slot))
         return false;
+    *ret = (Run){.slot = slot, .trigger = TRIGGER_BACKFILL};
     return true;
 }

@@ -13,6 +13,12 @@
 #define BACKFILL_SLOTS_MAX 100000
 #define BACKFILL_PARALLEL_MAX 64
 
+/* Whether the job has PERSISTENT=all, and slots to which that applies. */
+bool backlog_owes_missed(const Job *job);
+
+/* After the watermark has gone back: the slots past it will come again, and so are no longer owed. */
+void backlog_follow_rewind(Ledger *ledger);
+
 /* Adds slots that were lost to what the job owes. Returns those of them that it does not take, or no reason. */
 Skipped backlog_owe(const Job *job, Ledger *ledger, Skipped lost);
 
@@ -24,6 +30,7 @@ Skipped backlog_give_up(const Job *job, Ledger *ledger, Skip hold, time_t now);
 bool backfill_next(const Job *job, const Ledger *ledger, const Backfill *backfill, const Except *except, time_t after,
                    time_t *ret);
 
+bool backlog_owes_slot(const Ledger *ledger, time_t slot);
 bool backlog_is_empty(const Ledger *ledger);
 bool backlog_has_run(const Job *job, const Run *run);
 /* Whether one more could start now, beside the open runs and `starting`, which may be NULL. */

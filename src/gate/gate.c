@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gate/gate.h"
+#include "gate/backlog.h"
 
 typedef struct Gate {
     const Job *job;
@@ -34,7 +35,9 @@ static time_t gap_around(const Job *job, time_t start) {
 }
 
 static bool was_taken(const Gate *gate, time_t start) {
-    return ledger_slot_was_taken(&gate->ledger, start - gate->job->schedule.delay);
+    time_t slot = start - gate->job->schedule.delay;
+
+    return ledger_slot_was_taken(&gate->ledger, slot) || backlog_owes_slot(&gate->ledger, slot);
 }
 
 time_t gate_window_start(const Job *job, const Ledger *ledger, time_t slot) {
@@ -87,12 +90,12 @@ static void decide_start(Gate *gate, time_t start, Trigger trigger) {
 
     gate->verdict.decision = DECISION_START;
     gate->verdict.window_start = gate_window_start(job, &gate->ledger, slot);
-    gate->verdict.run = (Run){
-        .slot = slot,
-        .round = ledger_take_slot(&gate->ledger, gate->verdict.window_start, slot),
-        .trigger = trigger,
-        .lateness = lateness,
-    };
+    gate->verdict.run = (Run){.slot = slot, .trigger = trigger, .lateness = lateness};
+    /* A slot that joins the backlog is taken when its turn comes. */
+    if (trigger == TRIGGER_CATCH_UP && backlog_owes_missed(job))
+        gate->ledger.watermark = MAX(gate->ledger.watermark, slot);
+    else
+        gate->verdict.run.round = ledger_take_slot(&gate->ledger, gate->verdict.window_start, slot);
 }
 
 static void decide_skip(Gate *gate, Skip reason) {
@@ -164,6 +167,7 @@ static void follow_step_back(Gate *gate, time_t newest) {
      * not repeat 12:00. So it goes back only as far as a timer can be late, and for other wakes not past any start. */
     time_t reach = !by_timer ? 1 : gate->corrected ? SEC_PER_MINUTE : MIN(PROMPT_SECONDS, gap_around(job, newest) / 2);
     ledger_rewind(&gate->ledger, gate->now - MAX(reach, 1) - job->schedule.delay);
+    backlog_follow_rewind(&gate->ledger);
 }
 
 /* A timer that is started again fires at once for what it missed, which is not to be made up. */
@@ -181,6 +185,9 @@ static bool crowds_another_start(const Gate *gate, time_t start) {
     bool again = was_taken(gate, start), stepped_over = gate->step > 0 && gate->now - start >= PROMPT_SECONDS;
 
     if (job->schedule.class == SCHEDULE_FIXED || gate->corrected || !(again || stepped_over || gate->step < 0))
+        return false;
+    /* The slots before it are made up, so leaving this one out would only make a gap. */
+    if (backlog_owes_missed(job) && !again)
         return false;
 
     usec_t half_gap = gap_around(job, start) * USEC_PER_SEC / 2;
