@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-# By line of the crontab in guest.sh.
+# By line of the crontab "jobs" in guest.sh. Those of the crontab "more" go by their names.
 JOBS = {1: "fixed", 3: "edited", 5: "slow", 7: "slow-confined", 9: "persistent", 11: "persistent-confined"}
 
 
@@ -40,6 +40,8 @@ class Record:
     last: int
     # The reason of a skip, or the result of a run.
     word: str
+    # A ledger does not tell when it was written, so its records have the place of the power cut.
+    from_ledger: bool = False
 
 
 def parse_instant(text: str) -> float:
@@ -82,7 +84,8 @@ class Evidence:
     def _add_entry(self, entry: dict[str, str]) -> None:
         word = entry.get("CRONTIMER_REASON") or entry.get("CRONTIMER_RESULT")
         if word and "CRONTIMER_SLOT" in entry:
-            job = self._jobs_by_unit[entry["CRONTIMER_JOB"]] = JOBS[int(entry["CRONTIMER_LINE"])]
+            unit = entry["CRONTIMER_JOB"]
+            job = self._jobs_by_unit[unit] = unit.partition("cron-more-")[2] or JOBS[int(entry["CRONTIMER_LINE"])]
             first = entry["CRONTIMER_SLOT"]
             slots = (int(parse_instant(slot)) for slot in (first, entry.get("CRONTIMER_LAST_SLOT", first)))
             place = Place(self.boots, int(entry["__MONOTONIC_TIMESTAMP"]) / 1e6)
@@ -93,4 +96,4 @@ class Evidence:
         key, *words = rest.split()
         last, word = (words[1], words[2]) if key == "skipped" else (words[0], words[7])
         if unit in self._jobs_by_unit:
-            self.records.append(Record(self._jobs_by_unit[unit], place, int(words[0]), int(last), word))
+            self.records.append(Record(self._jobs_by_unit[unit], place, int(words[0]), int(last), word, True))

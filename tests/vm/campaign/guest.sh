@@ -29,6 +29,23 @@ setup() {
     printf '[Service]\nProtectSystem=full\n' | put /etc/systemd/system/cron-jobs-drop-in.service.d/confine.conf
     write_jobs '*/2 * * * *' first
     mv /etc/cron.d/.new /etc/cron.d/jobs
+    # The deadline keeps a step of years cheap.
+    put /etc/cron.d/more <<END
+PERSISTENT=all
+CRON_DEADLINE=45m
+# name: each
+*/10 * * * * root probe each; sleep 3
+PERSISTENT=no
+CRON_DEADLINE=""
+CRON_LOCK=disk:1
+# name: locked-a
+*/5 * * * * root probe locked-a; sleep 65; probe locked-a-end
+# name: locked-b
+*/5 * * * * root probe locked-b; sleep 65; probe locked-b-end
+# name: locked-confined
+# crontimer: NoNewPrivileges=yes
+*/5 * * * * root probe locked-confined; sleep 65; probe locked-confined-end
+END
 }
 
 # Under chroot, after each boot.
@@ -40,6 +57,8 @@ harvest() {
     (cd /var/lib/crontimer/ledger && grep -aHE '^(last|skipped) ' -- * | sed 's/^/ledger /') || true
     : >/var/log/probe
     rm -rf /var/log/journal/*/*
+    # Every other boot, the lock has room for two.
+    sed -i '/^CRON_LOCK=/y/12/21/' /etc/cron.d/more
 }
 
 # edge MILLISECONDS: sets $instant so far from the turn of a minute.
@@ -91,6 +110,28 @@ kill_runners() {
     done 2>/dev/null
 }
 
+# Kills the supervisors that hold the lock, once a slot of its jobs has come, and leaves the others time to notice.
+kill_holders() {
+    local file key pid started
+    sleep $((305 - EPOCHSECONDS % 300))
+    probe @kill
+    for file in /run/crontimer/ledger/cron-more-locked-*; do
+        while read -r key _ _ _ pid started _; do
+            if [[ $key == open ]] && ((started != 0)); then kill -KILL "$pid" || true; fi
+        done <"$file"
+    done
+    sleep 30
+}
+
+# pause JOB for|until SECONDS: JOB is a name in the crontab "more", or "all".
+pause() {
+    local target=cron-more-$1 end=$3
+    [[ $1 != all ]] || target=--all
+    [[ $2 == for ]] || TZ=UTC printf -v end '%(%FT%T)TZ' $((EPOCHSECONDS + $3))
+    probe "@pause=$1=$3"
+    crontimer pause "$target" "--$2" "$end"
+}
+
 full_disk() {
     # After a step back, journald begins a new file with the next entry, and gives up for good if it has no room.
     logger "The disk fills up."
@@ -108,6 +149,7 @@ full_disk() {
 # The logs stay writable, or there would be nothing to check.
 read_only_var() {
     sleep 3
+    probe @read-only
     mount --bind /var /var
     mount --bind /var/log /var/log
     mount -o remount,bind,ro /var

@@ -15,7 +15,10 @@ ZONES = (HOME_ZONE, "Europe/Berlin", "Asia/Kolkata", "Etc/UTC")
 # When the hour from 01:00 comes again in HOME_ZONE.
 SECOND_PASSES = tuple(datetime(year, 11, day, 6, tzinfo=UTC) for year, day in ((2026, 1), (2027, 7), (2028, 5)))
 
-WITHIN_BOOT = ("step", "edit", "kill") * 7 + ("zone", "zone", "zone", "zone", "reload", "reexec", "disk")
+WITHIN_BOOT = (
+    ("step", "edit", "kill") * 7 + ("zone",) * 4 + ("pause",) * 2 + ("reload", "reexec", "disk", "kill holders")
+)
+PAUSED = ("all", "all", "each", "locked-a", "locked-confined")
 BETWEEN_BOOTS = ("power cut", "repeated hour", "power cut", "1970", "power cut", "reboot", "wrong clock", "reboot")
 
 
@@ -79,6 +82,12 @@ class Planner:
             self._do(f"edit '{schedule} * * * *' {word} {moment}")
         elif kind == "kill":
             self._do(self._moment(), f"kill_runners {self.random.randint(1, 3)}")
+        elif kind == "kill holders":
+            self._do("kill_holders")
+        elif kind == "pause":
+            job = self._decks.draw(PAUSED)
+            length = self._span(20, 120) if job == "all" else self._span(100, 900)
+            self._do(self._moment(), f"pause {job} {self._decks.draw(('for', 'until'))} {length}")
         elif kind == "zone":
             self._do(self._moment(), f"zone {self.random.choice(ZONES)}")
         elif kind == "disk":

@@ -27,6 +27,7 @@ def gather_evidence(trial: Trial, disk: Disk, boots: list[BootPlan]) -> Evidence
             clock = boot.clock if isinstance(boot.clock, datetime) else off_at + boot.clock
             off_at = trial.boot(disk, f"boot_{n}", clock).off_at
             evidence.add_boot(trial.run_on_host(disk, "harvest"), off_at.timestamp())
+    (trial.logs / "evidence").write_text("".join(f"{item}\n" for item in (*evidence.lines, *evidence.records)))
     return evidence
 
 
