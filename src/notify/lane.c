@@ -40,6 +40,7 @@ void lane_done(Lane *lane) {
     unload(lane);
     free(lane->probed);
     free(lane->refused);
+    map_done(&lane->served);
 }
 
 /* NULL unless the notice waits for this lane. */
@@ -50,25 +51,34 @@ static const Route *route_in(const Lane *lane, const Parcel *parcel) {
     return NULL;
 }
 
-/* `after` is a notice's name, or empty. */
-static Parcel *next_parcel(const Lane *lane, const Backlog *backlog, const char *after) {
+static Parcel *next_in_round(const Lane *lane, const Backlog *backlog) {
     FOREACH_ARRAY(parcel, backlog->parcels, backlog->n_parcels)
-        if (strcmp(parcel->name, after) > 0 && route_in(lane, parcel))
+        if (!map_get(&lane->served, parcel->notice.texts[NOTICE_USER]) && route_in(lane, parcel))
             return parcel;
     return NULL;
 }
 
+/* It stays the same while it fails, since newer notices come after it. */
+static Parcel *next_parcel(Lane *lane, const Backlog *backlog) {
+    if (!next_in_round(lane, backlog))
+        map_done(&lane->served);
+    return next_in_round(lane, backlog);
+}
+
 static Parcel *next_probe(const Lane *lane, const Backlog *backlog) {
-    return next_parcel(lane, backlog,
-                       lane->probed && strcmp(lane->probed, lane->refused) > 0 ? lane->probed : lane->refused);
+    FOREACH_ARRAY(parcel, backlog->parcels, backlog->n_parcels)
+        if (strcmp(parcel->name, lane->probed ?: "") > 0 && !streq(parcel->name, lane->refused) &&
+            route_in(lane, parcel))
+            return parcel;
+    return NULL;
 }
 
 void lane_start(Lane *lane, const Backlog *backlog) {
     const Parcel *parcel = lane->turn == TURN_PROBE ? next_probe(lane, backlog) : NULL;
 
     if (!parcel && lane->turn == TURN_PROBE)
-        lane->turn = TURN_OLDEST;
-    parcel = parcel ?: next_parcel(lane, backlog, /* after= */ "");
+        lane->turn = TURN_REGULAR;
+    parcel = parcel ?: next_parcel(lane, backlog);
     if (!parcel)
         return;
 
@@ -89,7 +99,7 @@ static void take_success(Lane *lane, Parcel *parcel) {
                  parcel->notice.texts[NOTICE_JOB], lane->description);
         parcel_settle(parcel, lane->route);
     }
-    lane->turn = lane->turn == TURN_PROBE ? TURN_LAST_TRY : TURN_OLDEST;
+    lane->turn = lane->turn == TURN_PROBE ? TURN_LAST_TRY : TURN_REGULAR;
     lane->failures = 0;
     lane->not_before = monotonic_after(SPACING);
 }
@@ -124,7 +134,7 @@ static void take_failure(Lane *lane, const Backlog *backlog, Parcel *parcel) {
     bool probing = lane->turn == TURN_PROBE, refused = lane->courier.refused;
     bool hopeless = lane->turn == TURN_LAST_TRY && refused && streq(lane->carried, lane->refused);
 
-    lane->turn = TURN_OLDEST;
+    lane->turn = TURN_REGULAR;
     if (probing)
         keep_name(&lane->probed, lane->carried);
     else if (parcel && hopeless)
@@ -134,7 +144,7 @@ static void take_failure(Lane *lane, const Backlog *backlog, Parcel *parcel) {
 
     if (!probing && refused && lane->failures >= FAILURES_TO_DOUBT) {
         keep_name(&lane->refused, lane->carried);
-        lane->turn = next_probe(lane, backlog) ? TURN_PROBE : TURN_OLDEST;
+        lane->turn = next_probe(lane, backlog) ? TURN_PROBE : TURN_REGULAR;
     }
     lane->not_before =
         monotonic_after(hopeless || lane->turn == TURN_PROBE ? SPACING : delay_after_failure(lane) * USEC_PER_SEC);
@@ -145,10 +155,14 @@ bool lane_finish(Lane *lane, const Backlog *backlog) {
         return false;
 
     Parcel *parcel = backlog_find(backlog, lane->carried);
+    bool in_turn = lane->turn != TURN_PROBE;
+
     if (lane->courier.problem)
         take_failure(lane, backlog, parcel);
     else
         take_success(lane, parcel);
+    if (parcel && in_turn && !parcel_awaits(parcel, lane->route))
+        *map_slot(&lane->served, parcel->notice.texts[NOTICE_USER]) = lane; /* any pointer will do */
     unload(lane);
     return true;
 }

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* A lane is the way to one target. It carries one notice at a time, oldest first, and slows down while that fails. */
+/* A lane is the way to one target. It carries one notice at a time, and slows down while that fails. Users take turns,
+ * each with their oldest notice, so that one cannot keep the others from a target of the host. */
 
+#include "base/map.h"
 #include "notify/backlog.h"
 
 typedef struct Lane {
@@ -11,13 +13,14 @@ typedef struct Lane {
     uint64_t route;
     bool of_host;
     usec_t not_before; /* monotonic */
-    unsigned failures; /* in a row, of its oldest notice */
+    unsigned failures; /* in a row, of the notice whose turn it is */
+    Map served;        /* the users who have had their turn in this round */
 
-    /* A notice that the target will never take must not hold up all later ones. So after some refusals a later one is
-     * tried out of turn. If that arrives, the oldest gets one last try. */
-    char *refused, *probed; /* the oldest, and the last that was tried out of turn */
+    /* A notice that the target will never take must not hold up all later ones. So after some refusals another is
+     * tried out of turn. If that arrives, the refused one gets a last try. */
+    char *refused, *probed; /* that one, and the last that was tried out of turn */
     enum {
-        TURN_OLDEST,
+        TURN_REGULAR,
         TURN_PROBE,
         TURN_LAST_TRY,
     } turn;
