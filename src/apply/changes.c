@@ -129,15 +129,19 @@ static Moment first_moment(const Situation *s, const Change *change, Map *known)
     const OldJob *before = change->before;
     time_t now = s->host->now, start, old_start;
 
-    if (change->booting || job_previous(job, now, &start) < 0 || now - start >= SEC_PER_MINUTE)
+    if (s->markers.booting || job_previous(job, now, &start) < 0 || now - start >= SEC_PER_MINUTE)
         return s->began;
 
-    if (before && time_away(s, before) <= AWAY_BRIEFLY && job_previous(&before->stored->job, now, &old_start) >= 0 &&
-        start == old_start && s->began.realtime - start * USEC_PER_SEC < age(s, &before->stored->arming))
+    if (before && before->was != WAS_IN_LAST_BOOT && time_away(s, before) <= AWAY_BRIEFLY &&
+        job_previous(&before->stored->job, now, &old_start) >= 0 && start == old_start &&
+        s->began.realtime - start * USEC_PER_SEC < age(s, &before->stored->arming))
         return moment_at(s, start - 1);
 
     const SnapshotFile *file = snapshot_get(s->snapshot, job->source.path);
-    usec_t came = file && file->edited != 0 ? MIN(file->edited, s->began.realtime) : s->began.realtime;
+    /* A file that could not be read since the boot may have been just as it is for long, and has only come now. */
+    bool was_edited =
+        file && file->edited != 0 && (!change->booting || file->edited > s->began.realtime - s->began.monotonic);
+    usec_t came = was_edited ? MIN(file->edited, s->began.realtime) : s->began.realtime;
     bool in_time =
         !s->markers.start_all && schedule_has_calendar(&job->schedule) && came - EDGE_GRACE < start * USEC_PER_SEC;
     return in_time && (before || !taken_by_gone_job(s, job, start, known)) ? moment_at(s, start - 1) : s->began;

@@ -185,6 +185,16 @@ TEST(a_boot_goes_on_only_for_what_it_could_not_read) {
     assert_true(pass(&rig, "10:00:00", "@reboot a\n")->pending.boot);
 }
 
+TEST(a_file_that_is_first_read_at_the_turn_of_a_minute_gets_that_slot) {
+    STRV_FOREACH(when, WORDS("10:00:01", "10:00:03")) {
+        RIG(rig);
+
+        rig.found.markers.boot_paths = (char *[]){(char *)"/var/spool/cron/crontabs", NULL};
+        const Change *change = pass(&rig, *when, "0 10 * * * a\n");
+        assert_int_equal(kick(change, *when).decision, streq(*when, "10:00:01") ? DECISION_START : DECISION_NOTHING);
+    }
+}
+
 TEST(a_new_draw_loses_and_doubles_no_start) {
     static const char *const texts[] = {
         "0~20 12 * * * a\n",
@@ -229,6 +239,7 @@ int main(void) {
         cmocka_unit_test(a_resting_job_keeps_its_timer_for_a_moment),
         cmocka_unit_test(unfinished_work_is_left_to_the_next_pass),
         cmocka_unit_test(a_boot_goes_on_only_for_what_it_could_not_read),
+        cmocka_unit_test(a_file_that_is_first_read_at_the_turn_of_a_minute_gets_that_slot),
         cmocka_unit_test(a_new_draw_loses_and_doubles_no_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
