@@ -37,6 +37,27 @@ static bool doubles_anacrontab(const Job *job, const Crontab *anacrontab, const 
     return false;
 }
 
+/* The directory as a whole: neither one script in it, nor another whose name starts alike. */
+static bool names_directory(const char *line, const char *name) {
+    for (const char *p = line; (p = strstr(p, name));) {
+        p += strlen(name);
+        if (strspn(p + (*p == '/'), ALPHANUMERICAL "._-") == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A line that is refused counts too, or another would run its directory without its settings. */
+static void add_stock_directories(const Crontab *anacrontab, Map *directories) {
+    _cleanup_free_ char *text = xstrdup(anacrontab->text);
+    char *state = NULL;
+
+    for (const char *line = strtok_r(text, "\r\n", &state); line; line = strtok_r(NULL, "\r\n", &state))
+        FOREACH_ARRAY(entry, periodic_directories, ELEMENTSOF(periodic_directories))
+            if (*skip_blanks(line) != '#' && strstr(line, "run-parts") && names_directory(line, entry->path))
+                *map_slot(directories, entry->path) = directories;
+}
+
 void periodic_drop_doubles(Crontab *const *crontabs, size_t n) {
     _cleanup_(map_done) Map directories = {};
     const Crontab *anacrontab = NULL;
@@ -53,6 +74,11 @@ void periodic_drop_doubles(Crontab *const *crontabs, size_t n) {
         if (directory)
             *map_slot(&directories, directory) = job;
     }
+    FOREACH_ARRAY(diagnostic, anacrontab->diagnostics, anacrontab->text ? anacrontab->n_diagnostics : 0)
+        if (diagnostic->severity == SEVERITY_ERROR) {
+            add_stock_directories(anacrontab, &directories);
+            break;
+        }
 
     FOREACH_ARRAY(crontab, crontabs, n) {
         size_t kept = 0;
@@ -64,16 +90,6 @@ void periodic_drop_doubles(Crontab *const *crontabs, size_t n) {
                 (*crontab)->jobs[kept++] = *job;
         (*crontab)->n_jobs = kept;
     }
-}
-
-/* The directory as a whole: neither one script in it, nor another whose name starts alike. */
-static bool names_directory(const char *line, const char *name) {
-    for (const char *p = line; (p = strstr(p, name));) {
-        p += strlen(name);
-        if (strspn(p + (*p == '/'), ALPHANUMERICAL "._-") == 0)
-            return true;
-    }
-    return false;
 }
 
 static bool line_mentions(const char *line, const char *name) {

@@ -72,10 +72,25 @@ TEST(a_directory_that_nobody_runs_gets_a_job) {
     }
 }
 
+TEST(a_refused_line_of_the_anacrontab_gets_no_stand_in) {
+    _cleanup_(crontab_freep) Crontab *anacrontab = parse_as(
+        "# crontimer: ProtectSytem=strict\n1 5 a run-parts /etc/cron.daily\n#7 5 b run-parts /etc/cron.weekly\n",
+        FORMAT_ANACRON, DIALECT_DEBIAN);
+    _cleanup_(crontab_freep) Crontab *crontab =
+        parse_as("@daily root run-parts /etc/cron.daily\n@weekly root run-parts /etc/cron.weekly\n", FORMAT_SYSTEM,
+                 DIALECT_DEBIAN);
+
+    periodic_drop_doubles((Crontab *[]){crontab, anacrontab}, 2);
+    assert_int_equal(anacrontab->n_jobs, 0);
+    assert_int_equal(crontab->n_jobs, 1);
+    assert_contains(crontab->jobs->command, "weekly");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_stand_in_for_anacron_is_dropped),
         cmocka_unit_test(a_directory_that_nobody_runs_gets_a_job),
+        cmocka_unit_test(a_refused_line_of_the_anacrontab_gets_no_stand_in),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
