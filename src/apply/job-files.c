@@ -66,22 +66,28 @@ static int move_files(const Move *moves, size_t n, const char *directory) {
     return 0;
 }
 
-/* Copies the ledger and the pause to /run, and notes where they came from. */
-static void stand_in(const char *name) {
-    _cleanup_(buffer_done) Buffer ledger = {};
+static void copy_to_run(const char *from, const char *to, const char *name) {
+    _cleanup_(buffer_done) Buffer text = {};
 
-    if (exists(MOVES_DIR, name))
+    if (read_file_at(AT_FDCWD, path_in(from, name).text, SIZE_MAX, &text) < 0)
         return;
 
-    if (!exists(RUNTIME_LEDGER_DIR, name) &&
-        read_file_at(AT_FDCWD, path_in(LEDGER_DIR, name).text, SIZE_MAX, &ledger) >= 0) {
-        _cleanup_close_ int directory = open_directory(RUNTIME_LEDGER_DIR, 0700);
+    _cleanup_close_ int directory = open_directory(to, 0700);
+    (void)replace_file_at(directory, name, &text, 0600, /* durable= */ false);
+}
 
-        (void)replace_file_at(directory, name, &ledger, 0600, /* durable= */ false);
-    }
+/* Copies the ledger and the pause to /run, and notes where they came from. */
+static void stand_in(const char *name) {
+    if (exists(MOVES_DIR, name))
+        return;
+    if (!exists(RUNTIME_LEDGER_DIR, name))
+        copy_to_run(LEDGER_DIR, RUNTIME_LEDGER_DIR, name);
 
     bool copied = exists(PAUSED_DIR, name) && (mkdir(RUNTIME_PAUSED_DIR, 0700) >= 0 || errno == EEXIST) &&
                   mknod(path_in(RUNTIME_PAUSED_DIR, name).text, S_IFREG | 0600, 0) >= 0;
+    if (copied)
+        copy_to_run(PAUSED_DIR, RUNTIME_PAUSED_DIR, name); /* its end and reason, if there is room for them */
+
     Note note;
     (void)snprintf(note.text, sizeof note.text, "%s%s", copied ? PAUSE_COPIED : NO_PAUSE_COPIED, name);
     int r = note_write(path_in(MOVES_DIR, name).text, note.text);
