@@ -38,8 +38,10 @@ static char *read_words(const char *path) {
     for (const char *p = text.data; *(p += strspn(p, SPACES));) {
         size_t length = strcspn(p, *p == '#' ? "\n" : SPACES "#");
 
-        if (*p != '#')
-            buffer_printf(&words, "%.*s ", (int)length, p);
+        if (*p != '#') {
+            buffer_append(&words, p, length);
+            buffer_putc(&words, ' ');
+        }
         p += length;
     }
     return buffer_take(&words);
@@ -49,7 +51,7 @@ bool pam_own_file_is_edited(const PamRules *rules) {
     _cleanup_free_ char *path = path_of(rules, PAM_OWN_FILE), *own = read_words(path);
     _cleanup_free_ char *stock = read_words(rules->stock ?: PAM_STOCK_PATH);
 
-    return exists(rules, PAM_OWN_FILE) && !(own && streq_ptr(own, stock));
+    return own ? !streq_ptr(own, stock) : exists(rules, PAM_OWN_FILE);
 }
 
 static const char *next_word(const char *p) {
@@ -74,29 +76,60 @@ const char *pam_included_file(const char *line, size_t *ret_length) {
     return *ret_length > 0 ? file : NULL;
 }
 
+/* The kinds of rule that a job needs. A set of them has a bit for each. */
+static const char *const kinds[] = {"auth", "account", "session"};
+#define ALL_KINDS (BIT(ELEMENTSOF(kinds)) - 1)
+
+static unsigned kinds_of_line(const char *line) {
+    const char *first = skip_blanks(line);
+
+    for (size_t i = 0; i < ELEMENTSOF(kinds); i++)
+        if (starts_with_word(first + (*first == '-'), kinds[i]))
+            return BIT(i);
+    return starts_with_word(first, "@include") ? ALL_KINDS : 0;
+}
+
 typedef struct Copier {
     const PamRules *rules;
     int directory;
     bool without_login;
+    unsigned kinds_found;
 } Copier;
 
-static int copy_file(const Copier *copier, const char *file, const char *name, unsigned depth);
+/* One file in a chain of includes. */
+typedef struct Inclusion {
+    unsigned depth;
+    unsigned kinds; /* that PAM takes from it */
+} Inclusion;
+
+static int put_copy(const Copier *copier, const char *name, const Buffer *copy) {
+    _cleanup_(buffer_done) Buffer present = {};
+
+    if (read_file_at(copier->directory, name, RULES_SIZE_MAX, &present) >= 0 && streq(present.data, copy->data ?: ""))
+        return 0;
+    return replace_file_at(copier->directory, name, copy, 0600, /* durable= */ false);
+}
+
+static int copy_file(Copier *copier, const char *file, const char *name, Inclusion inclusion);
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than INCLUDE_DEPTH_MAX.
-static int copy_line(const Copier *copier, const char *line, unsigned depth, Buffer *out) {
+static int copy_line(Copier *copier, const char *line, Inclusion inclusion, Buffer *out) {
     static const char login_module[] = "pam_systemd.so";
     size_t length;
     const char *included = pam_included_file(line, &length), *login = strstr(line, login_module);
     _cleanup_free_ char *file = included ? xstrndup(included, length) : NULL;
 
-    if (file && depth < INCLUDE_DEPTH_MAX && exists(copier->rules, file)) {
+    inclusion.kinds &= kinds_of_line(line);
+    if (file && inclusion.depth++ < INCLUDE_DEPTH_MAX && exists(copier->rules, file)) {
         _cleanup_free_ char *name = text_join("+", file, NULL);
 
         for (char *slash; (slash = strchr(name, '/'));)
             *slash = '+';
         buffer_printf(out, "%.*s%s/%s%s", (int)(included - line), line, copier->rules->copies, name, included + length);
-        return copy_file(copier, file, name, depth + 1);
+        return copy_file(copier, file, name, inclusion);
     }
+    if (!file)
+        copier->kinds_found |= inclusion.kinds;
 
     /* It would take the job out of its unit. The line stays, since others may jump over it. */
     if (login && copier->without_login)
@@ -107,35 +140,32 @@ static int copy_line(const Copier *copier, const char *line, unsigned depth, Buf
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): likewise.
-static int copy_file(const Copier *copier, const char *file, const char *name, unsigned depth) {
-    _cleanup_(buffer_done) Buffer text = {}, copy = {}, present = {};
+static int copy_file(Copier *copier, const char *file, const char *name, Inclusion inclusion) {
+    _cleanup_(buffer_done) Buffer text = {}, copy = {};
     _cleanup_free_ char *path = path_of(copier->rules, file);
 
     int r = read_file_at(AT_FDCWD, path, RULES_SIZE_MAX, &text);
     for (char *rest = text.data, *line; r >= 0 && (line = strsep(&rest, "\n"));) {
-        r = copy_line(copier, line, depth, &copy);
+        /* Most of these files is comment, and each run has PAM read them. */
+        if (*line == '#')
+            buffer_putc(&copy, '#');
+        else
+            r = copy_line(copier, line, inclusion, &copy);
         buffer_putc(&copy, '\n');
     }
-    if (r < 0)
-        return r;
-
-    if (read_file_at(copier->directory, name, RULES_SIZE_MAX, &present) >= 0 && streq_ptr(present.data, copy.data))
-        return 0;
-    return replace_file_at(copier->directory, name, &copy, 0600, /* durable= */ false);
+    return r < 0 ? r : put_copy(copier, name, &copy);
 }
 
 int pam_copy_rules(const PamRules *rules, const char *file) {
     _cleanup_close_ int directory = open_directory(rules->copies, 0700);
     Copier copier = {rules, directory, .without_login = !streq(file, PAM_OWN_FILE)};
+    const Inclusion top = {.kinds = ALL_KINDS};
 
-    if (directory < 0)
-        return directory;
+    int r = directory < 0 ? directory : copy_file(&copier, file, rules->service, top);
+    if (r < 0)
+        return r;
 
-    /* PAM turns to this one for each kind of rule that a file lacks. */
-    int r = 0;
-    if (exists(rules, "other"))
-        r = copy_file(&copier, "other", "other", 0);
-    else
-        (void)unlinkat(directory, "other", 0);
-    return r < 0 ? r : copy_file(&copier, file, rules->service, 0);
+    /* PAM turns to "other" for each kind of rule that a file lacks. It loads all its modules even if there is none. */
+    return copier.kinds_found != ALL_KINDS && exists(rules, "other") ? copy_file(&copier, "other", "other", top)
+                                                                     : put_copy(&copier, "other", &(Buffer){});
 }

@@ -184,6 +184,32 @@ TEST(a_modules_program_gets_default_signals) {
     assert_true(sigismember(&blocked, SIGTERM));
 }
 
+TEST(other_is_loaded_only_for_a_kind_of_rule_that_is_missing) {
+    static const struct {
+        const char *rules;
+        bool needs_other;
+    } cases[] = {
+        {"@include all\n", false},
+        {"auth include all\n-account substack all\nSESSION required pam_permit.so\n", false},
+        {"auth include all\nsession include all\n#account required pam_permit.so\n", true},
+        {"auth include all\nsession include all\naccount include sessions\n", true},
+    };
+
+    FOREACH_ARRAY(c, cases, ELEMENTSOF(cases)) {
+        _cleanup_(rig_done) Rig rig = rig_new(c->rules);
+        _cleanup_free_ char *path = path_below(rig.links, "/other");
+        struct stat copy;
+
+        scratch_put(rig.directory, "/all",
+                    "auth required pam_permit.so\naccount required pam_permit.so\nsession required pam_permit.so\n");
+        scratch_put(rig.directory, "/sessions", "session required pam_permit.so\n");
+        scratch_put(rig.directory, "/other", "account required pam_debug.so acct=acct_expired\n");
+        assert_string_equal(open_as_cron(&rig), c->needs_other ? "User account has expired" : "");
+        assert_int_equal(stat(path, &copy), 0);
+        assert_int_equal(copy.st_size > 0, c->needs_other);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(modules_see_cron_and_our_rules),
@@ -195,6 +221,7 @@ int main(void) {
         cmocka_unit_test(each_step_can_refuse_and_no_session_is_then_closed),
         cmocka_unit_test(credentials_are_set_before_and_after_the_session_opens),
         cmocka_unit_test(a_modules_program_gets_default_signals),
+        cmocka_unit_test(other_is_loaded_only_for_a_kind_of_rule_that_is_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
