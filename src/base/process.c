@@ -11,9 +11,10 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/process.h"
-#include "base/strv.h"
 
 #define ARRANGED_MAX 8
+/* None of our processes has this many descriptors when it first logs. */
+#define LOG_SOCKET_MAX 31
 /* A PID that is reused during the walk could close a circle. */
 #define ANCESTORS_MAX 4096
 
@@ -44,16 +45,20 @@ bool process_descends_from(pid_t pid, pid_t ancestor) {
 }
 
 void close_inherited(const int *keep, size_t n_keep) {
-    _cleanup_(strv_freep) char **names = NULL;
+    int last = LOG_SOCKET_MAX;
 
-    (void)list_directory("/proc/self/fd", &names);
-    STRV_FOREACH(name, names) {
-        int fd = (int)strtol(*name, NULL, 10), type = 0;
-        bool kept = fd <= STDERR_FILENO;
+    FOREACH_ARRAY(other, keep, n_keep)
+        last = MAX(last, *other);
+    closefrom(last + 1);
+
+    for (int fd = STDERR_FILENO + 1; fd <= last; fd++) {
+        bool kept = false;
+        int type = 0;
 
         FOREACH_ARRAY(other, keep, n_keep)
             kept |= *other == fd;
-        if (!kept && (getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) < 0 || type != SOCK_DGRAM))
+        if (!kept && (getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) < 0 ? errno != EBADF
+                                                                                                : type != SOCK_DGRAM))
             (void)close(fd);
     }
 }

@@ -125,30 +125,20 @@ static int write_text(int fd, const Buffer *text) {
 }
 
 typedef struct Copy {
-    int fd; /* negative if it is not open yet */
     const char *name;
     Buffer text;
 } Copy;
 
-static int write_copy(const void *argument) {
+static int write_new_copy(const void *argument) {
     const Copy *copy = argument;
-    _cleanup_free_ char *link = xasprintf("/proc/self/fd/%i", copy->fd);
-    _cleanup_close_ int directory = -1, fd = -1;
 
-    if (copy->fd >= 0) {
-        fd = open(link, O_WRONLY | O_CLOEXEC);
-        if (fd < 0)
-            return -errno;
-    } else {
-        (void)mkdir(STATE_DIR, 0755);
-        directory = open_directory(LEDGER_DIR, 0700);
-        fd = directory < 0 ? directory : open_ledger_at(NULL, LEDGER_DIR, copy->name, O_WRONLY | O_CREAT);
-        if (fd < 0)
-            return fd;
-    }
+    (void)mkdir(STATE_DIR, 0755);
+    _cleanup_close_ int directory = open_directory(LEDGER_DIR, 0700);
+    _cleanup_close_ int fd =
+        directory < 0 ? directory : open_ledger_at(NULL, LEDGER_DIR, copy->name, O_WRONLY | O_CREAT);
 
-    int r = write_text(fd, &copy->text);
-    return r >= 0 && (fdatasync(fd) < 0 || (directory >= 0 && fsync(directory) < 0)) ? -errno : r;
+    int r = fd < 0 ? fd : write_text(fd, &copy->text);
+    return r >= 0 && (fdatasync(fd) < 0 || fsync(directory) < 0) ? -errno : r;
 }
 
 static void mark_unsaved(void) {
@@ -158,7 +148,8 @@ static void mark_unsaved(void) {
 static void save(const LedgerFile *file, const Buffer *text) {
     _cleanup_free_ char *name = file->persistent_fd < 0 ? ledger_file_current_name(file) : NULL;
 
-    int r = disk_write(write_copy, &(Copy){file->persistent_fd, name, *text}, file->persistent_fd);
+    int r = name ? disk_write(write_new_copy, &(Copy){name, *text}, /* fd= */ -1)
+                 : disk_overwrite(file->persistent_fd, text);
     if (r < 0) {
         log_warning_errno(r, "The ledger of %s lasts only until the next boot: cannot write to %s", file->name,
                           LEDGER_DIR);
@@ -206,7 +197,8 @@ static int save_if_behind(const char *name) {
             (read_text(fd, &saved) >= 0 && saved.data && startswith(saved.data, current.data)))
             return 0;
 
-        int r = write_copy(&(Copy){fd, name, current});
+        _cleanup_free_ char *link = xasprintf("/proc/self/fd/%i", fd);
+        int r = fd < 0 ? write_new_copy(&(Copy){name, current}) : overwrite_synced(link, current.data, current.size);
         if (r < 0)
             return r;
     }
