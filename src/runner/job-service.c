@@ -201,6 +201,13 @@ static int has_come_to_rest(JobService *service) {
     return !state || (streq(state, "failed") && !service->failure) ? -ENOTCONN : is_at_rest(state);
 }
 
+/* Nothing that PID 1 could say would change the result, and to connect to it costs half as much as a start. */
+static bool has_ended_well(const JobService *service) {
+    return service->s->run.result == RESULT_SUCCESS && service->number == 0 && service->stub.fd < 0 &&
+           !service->stub.news.unit_signalled && !job_settings_restart(&service->settings) &&
+           !job_settings_have(&service->settings, OTHER_COMMANDS);
+}
+
 static void take_stub(JobService *service) {
     int32_t pid;
 
@@ -217,6 +224,8 @@ bool job_service_await(JobService *service) {
     /* After a try, a service that is not restarted comes to rest by itself. */
     bool must_stop = s->usage.tries == 0 || job_settings_restart(&service->settings);
 
+    if (service->caller < 0 && has_ended_well(service))
+        return false;
     for (usec_t pause = FIRST_PAUSE;; pause = MIN(2 * pause, LONGEST_PAUSE)) {
         int r = service->caller >= 0 ? greet_caller(service) : 0;
 
