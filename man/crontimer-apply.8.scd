@@ -6,7 +6,7 @@ crontimer-apply - bring the timers in line with the crontabs
 
 # SYNOPSIS
 
-*@PKGLIBEXECDIR@/crontimer-apply* [*--start*|*--poll*]
+*@PKGLIBEXECDIR@/crontimer-apply* [*--start*|*--changed*|*--poll*]
 
 # DESCRIPTION
 
@@ -25,6 +25,10 @@ within three seconds counts with the text that it last had in this boot.
 
 *--start*
 	Also start the timers that are stopped.
+
+*--changed*
+	Take the timers to be as this program left them, unless systemd has been
+	reloaded since. _crontimer-apply.service_ does so, to keep edits quick.
 
 *--poll*
 	Only look whether a crontab has changed, and if so have systemd run this

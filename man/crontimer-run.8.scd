@@ -6,7 +6,8 @@ crontimer-run - decide whether a cron job is due, and run it
 
 # SYNOPSIS
 
-*@PKGLIBEXECDIR@/crontimer-run* [*--beside*|*--like-cron*] _JOB_
+*@PKGLIBEXECDIR@/crontimer-run* [*--beside*|*--like-cron*] _JOB_++
+*@PKGLIBEXECDIR@/crontimer-run* *--give-way*
 
 # DESCRIPTION
 
@@ -27,6 +28,10 @@ the output to the journal and the mailer.
 
 *--like-cron*
 	Ignore the job's settings, as cron does. A rollback uses this.
+
+*--give-way*
+	Only wait, for two seconds at most, until no run is being started. This is
+	what *crontimer-turn.service* does.
 
 *-h*, *--help*, *--version*
 	Show the usage or the version.

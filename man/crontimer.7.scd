@@ -80,7 +80,12 @@ that is still in use, the run gets a copy of it, _JOB_*:*_N_*.service*.
 
 *system-cron-*_USER_*.slice*
 	Holds one user's jobs, inside that. *systemd-escape*(1) gives the form of a
-	name with a dash.
+	name with a dash. From the 26th on, a user's jobs are in numbered slices inside
+	this one, which systemd handles faster.
+
+*crontimer-turn.service*
+	Where a user has more than twelve jobs in one minute, the rest wait for this
+	until all users' first ones have started, or for two seconds.
 
 *crontimer-watch.path*, *crontimer-reloaded.path*, *crontimer-refresh.timer*
 	Notice new scripts and settings, reloads, steps of the clock, a new time zone and new tzdata.

@@ -8,8 +8,8 @@ apply_sandbox = [
   'LockPersonality=yes',
   'MemoryDenyWriteExecute=yes',
   'SystemCallArchitectures=native',
-  'SystemCallFilter=@system-service',
-  'SystemCallFilter=~@privileged @resources',
+  # To compile the far longer list of allowed calls would add a tenth to each edit, and a twentieth to each reload.
+  'SystemCallFilter=~@clock @cpu-emulation @debug @module @mount @obsolete @privileged @raw-io @reboot @resources @swap',
   'SystemCallErrorNumber=EPERM',
 ]
 
@@ -30,6 +30,7 @@ foreach unit : [
   'crontimer-refresh.timer',
   'crontimer-reloaded.path',
   'crontimer-retry.timer',
+  'crontimer-turn.service',
   'crontimer-user@.service',
   'crontimer-watch-crontabs.path',
   'crontimer-watch.path',

@@ -33,8 +33,9 @@ typedef enum Fate {
 typedef struct OldJob {
     StoredJob *stored;
     Whereabouts was;
-    usec_t left; /* for WAS_AWAY, on the monotonic clock */
-    Fate fate;   /* set by changes_decide() */
+    usec_t left;       /* for WAS_AWAY, on the monotonic clock */
+    Fate fate;         /* set by changes_decide() */
+    const char *timer; /* what its file holds, if that is known without reading it */
 } OldJob;
 
 typedef struct Situation {
@@ -58,7 +59,7 @@ typedef struct Change {
     Pending pending;
 
     /* For the steps that carry it out. */
-    Buffer encoded;
+    Buffer encoded, timer;
     bool stored, drop_ins_changed, timer_ready;
 } Change;
 

@@ -61,7 +61,7 @@ void drop_in_moves_plan(Pass *pass) {
         const StoredJob *before = change->before->stored;
         const char *former = before->arming.drop_ins_from;
         _cleanup_(strv_freep) char **lost =
-            change_is_rename(change) ? find_lost(pass->drop_ins, before->job.name, change->job->name) : NULL;
+            change_is_rename(change) ? find_lost(pass->units.drop_ins, before->job.name, change->job->name) : NULL;
 
         if (!*former || streq(former, change->job->name))
             former = lost ? before->job.name : "";
@@ -178,10 +178,10 @@ void drop_in_moves_make(Pass *pass) {
         const char *last = change_is_rename(change) ? change->before->stored->job.name : NULL;
 
         if (*former)
-            ARRAY_APPEND(moves, n, ((Move){change, former, find_lost(pass->drop_ins, former, name)}));
+            ARRAY_APPEND(moves, n, ((Move){change, former, find_lost(pass->units.drop_ins, former, name)}));
         /* It has been renamed again, before the first move could be made. */
         if (last && *former && !streq(last, former))
-            ARRAY_APPEND(moves, n, ((Move){change, last, find_lost(pass->drop_ins, last, name)}));
+            ARRAY_APPEND(moves, n, ((Move){change, last, find_lost(pass->units.drop_ins, last, name)}));
     }
     if (n == 0)
         return;
@@ -209,6 +209,6 @@ void drop_in_moves_make(Pass *pass) {
         *move->change->arming.drop_ins_from = '\0';
         pass_check(pass, store_job_again(move->change));
     }
-    drop_ins_free(pass->drop_ins);
-    pass->drop_ins = drop_ins_load(/* root= */ NULL);
+    drop_ins_free(pass->units.drop_ins);
+    pass->units.drop_ins = drop_ins_load(/* root= */ NULL);
 }

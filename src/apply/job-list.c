@@ -25,8 +25,7 @@ void job_list_find_old_jobs(Situation *situation) {
         Buffer encoded = {};
         StoredJob *stored;
 
-        next = memmem(start, (size_t)(end - start), "\0" STORE_FIRST_KEY, sizeof STORE_FIRST_KEY);
-        next = next ? next + 1 : end;
+        next = store_list_next(start, end);
         buffer_append(&encoded, start, (size_t)(next - start));
         if (store_decode(&encoded, situation->host->zone, &stored) < 0)
             continue;

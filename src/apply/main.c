@@ -10,6 +10,7 @@
 #include "apply/job-files.h"
 #include "apply/job-list.h"
 #include "apply/kicks.h"
+#include "apply/last-pass.h"
 #include "apply/report.h"
 #include "apply/store-update.h"
 #include "apply/units.h"
@@ -35,15 +36,18 @@
 #define SECOND_LOOK (3 * USEC_PER_SEC / 2)
 
 static void pass_done(Pass *pass) {
-    FOREACH_ARRAY(change, pass->changes, pass->n_changes)
+    FOREACH_ARRAY(change, pass->changes, pass->n_changes) {
         buffer_done(&change->encoded);
+        buffer_done(&change->timer);
+    }
     free(pass->changes);
     FOREACH_ARRAY(old, pass->found.old, pass->found.n_old)
         stored_job_free(old->stored);
     free(pass->found.old);
     markers_done(&pass->found.markers);
-    drop_ins_free(pass->drop_ins);
-    unit_entries_done(&pass->cron_unit);
+    unit_context_done(&pass->units);
+    closep(&pass->unit_directory);
+    buffer_done(&pass->last_pass);
     manager_free(pass->manager);
 }
 
@@ -72,20 +76,19 @@ static int tidy_disk(const void *pass) {
     return 0;
 }
 
-static int decide_and_store(Pass *pass) {
+static int decide_and_store(Pass *pass, bool trust_last_pass) {
     Situation *found = &pass->found;
 
     int r = markers_load(&found->markers);
     if (r >= 0)
-        r = store_find_old_jobs(found);
+        r = store_find_old_jobs(pass, trust_last_pass);
     if (r < 0)
         return r;
 
     job_list_find_old_jobs(found);
     pass->changes = changes_decide(found);
     pass->n_changes = pass->host->n_jobs;
-    pass->drop_ins = drop_ins_load(/* root= */ NULL);
-    pass->cron_unit = cron_unit_read(pass->drop_ins, pass->host->dialect);
+    pass->units = unit_context_load(/* root= */ NULL, pass->host);
     drop_in_moves_plan(pass);
 
     r = store_update(pass);
@@ -106,6 +109,12 @@ static void tell_systemd(Pass *pass) {
         step_note(now);
 }
 
+typedef enum Occasion {
+    OCCASION_REQUEST,
+    OCCASION_START,
+    OCCASION_CHANGE,
+} Occasion;
+
 typedef enum Outcome {
     OUTCOME_DONE,
     OUTCOME_FAILED,
@@ -113,15 +122,17 @@ typedef enum Outcome {
     OUTCOME_FILES_LATE, /* done for all other files */
 } Outcome;
 
-static Outcome run_pass(const Snapshot *snapshot, Moment began, bool hurried) {
+static Outcome run_pass(const Snapshot *snapshot, Moment began, bool hurried, bool trust_last_pass) {
     _cleanup_(host_freep) Host *host = host_new(/* root= */ NULL, dialect_default(), began.realtime / USEC_PER_SEC);
-    _cleanup_(pass_done) Pass pass = {.found = {began, host, snapshot, .peek = peek}, .host = host};
+    _cleanup_(pass_done) Pass pass = {.found = {began, host, snapshot, .peek = peek},
+                                      .host = host,
+                                      .unit_directory = open_directory(GENERATOR_DIR, 0755)};
 
     host->hurried = hurried;
     pass_check(&pass, host_load_snapshot(host, snapshot));
     pass_check(&pass, snapshot_save(snapshot));
     report_bad_lines(host);
-    if (decide_and_store(&pass) < 0)
+    if (decide_and_store(&pass, trust_last_pass) < 0)
         return OUTCOME_FAILED;
     applied_note(snapshot);
 
@@ -136,6 +147,7 @@ static Outcome run_pass(const Snapshot *snapshot, Moment began, bool hurried) {
 
     if (!manager_is_connected(pass.manager))
         return OUTCOME_DISCONNECTED;
+    last_pass_leave(&pass);
     if (hurried && snapshot_saw(snapshot, COPY_LATE))
         return OUTCOME_FILES_LATE;
     if (hurried && pass.look_soon) {
@@ -147,7 +159,9 @@ static Outcome run_pass(const Snapshot *snapshot, Moment began, bool hurried) {
 }
 
 /* A file that does not answer must hold up no edit. So it gets its full time only after a pass for all the others. */
-static Outcome run_passes(bool hurried) {
+static Outcome run_passes(Occasion occasion) {
+    bool hurried = occasion != OCCASION_START;
+
     for (int tries = 0;;) {
         Moment began = moment_now();
         _cleanup_(snapshot_done) Snapshot snapshot = snapshot_take(
@@ -155,7 +169,7 @@ static Outcome run_passes(bool hurried) {
 
         /* A newer edit asks us to stop and run again. Once a pass has begun, it is quicker to finish it. */
         (void)signal(SIGTERM, SIG_IGN);
-        Outcome outcome = run_pass(&snapshot, began, hurried);
+        Outcome outcome = run_pass(&snapshot, began, hurried, /* trust_last_pass= */ occasion == OCCASION_CHANGE);
 
         if (outcome == OUTCOME_FILES_LATE) {
             hurried = false;
@@ -167,7 +181,9 @@ static Outcome run_passes(bool hurried) {
     }
 }
 
-static int run(bool start) {
+static int run(Occasion occasion) {
+    bool start = occasion == OCCASION_START;
+
     /* First of all, since a path unit starts us for as long as these are there. */
     (void)unlink(GENERATOR_DIR "/" RELOADED_FLAG);
     (void)unlink(APPLY_WANTED_FLAG);
@@ -193,7 +209,7 @@ static int run(bool start) {
         apply_request();
 
     _cleanup_close_ int lock = lock_runtime_directory();
-    if (lock < 0 || (start && markers_ask_start_all() < 0) || run_passes(/* hurried= */ !start) != OUTCOME_DONE)
+    if (lock < 0 || (start && markers_ask_start_all() < 0) || run_passes(occasion) != OUTCOME_DONE)
         return EXIT_FAILURE;
 
     if (start) {
@@ -207,13 +223,13 @@ static int run(bool start) {
 
 int main(int argc, char **argv) {
     static const char usage[] =
-        "Usage: crontimer-apply [--start|--poll]\nsystemd runs this, and so does: crontimer apply";
+        "Usage: crontimer-apply [--start|--changed|--poll]\nsystemd runs this, and so does: crontimer apply";
 
     if (argc == 2 && word_in(argv[1], "-h --help --version")) {
         (void)puts(streq(argv[1], "--version") ? "crontimer-apply " PROJECT_VERSION : usage);
         return EXIT_SUCCESS;
     }
-    if (argc > 2 || (argc == 2 && !word_in(argv[1], "--start --poll"))) {
+    if (argc > 2 || (argc == 2 && !word_in(argv[1], "--start --changed --poll"))) {
         (void)fprintf(stderr, "%s\n", usage);
         return 2;
     }
@@ -223,5 +239,5 @@ int main(int argc, char **argv) {
         watch_poll();
         return EXIT_SUCCESS;
     }
-    return run(/* start= */ argc == 2);
+    return run(argc == 1 ? OCCASION_REQUEST : streq(argv[1], "--start") ? OCCASION_START : OCCASION_CHANGE);
 }

@@ -1,9 +1,11 @@
 apply_sources = files(
+  'bulk-start.c',
   'changes.c',
   'drop-in-moves.c',
   'job-files.c',
   'job-list.c',
   'kicks.c',
+  'last-pass.c',
   'match.c',
   'pending.c',
   'redraw.c',

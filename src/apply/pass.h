@@ -5,9 +5,8 @@
  * goes on with the others, and may be repeated. */
 
 #include "apply/changes.h"
-#include "systemd/cron-unit.h"
-#include "systemd/drop-ins.h"
 #include "systemd/manager.h"
+#include "systemd/unit-text.h"
 
 /* A job of systemd's that takes longer is waiting for another unit, and is looked at again in a later pass. */
 #define JOB_PATIENCE (10 * USEC_PER_SEC)
@@ -20,8 +19,9 @@ typedef struct Pass {
     const Host *host;
     Change *changes; /* one for each of the host's jobs */
     size_t n_changes;
-    DropIns *drop_ins;
-    UnitEntries cron_unit;
+    UnitContext units;
+    int unit_directory; /* as it was at the start; a reload removes it */
+    Buffer last_pass;
     Manager *manager;
     usec_t clock_step; /* since the last pass */
     bool look_soon;    /* a file that nothing watches has just gone, perhaps for a moment */

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "apply/job-files.h"
+#include "apply/last-pass.h"
 #include "apply/store-update.h"
 #include "base/alloc.h"
 #include "base/fs.h"
@@ -33,10 +34,10 @@ static int find_in(Situation *situation, const char *path, Whereabouts was) {
     return 0;
 }
 
-int store_find_old_jobs(Situation *situation) {
-    int r = find_in(situation, JOB_STORE_DIR, WAS_SCHEDULED);
+int store_find_old_jobs(Pass *pass, bool trust_last_pass) {
+    int r = last_pass_take(pass, trust_last_pass) ? 0 : find_in(&pass->found, JOB_STORE_DIR, WAS_SCHEDULED);
 
-    return r < 0 ? r : find_in(situation, AWAY_DIR, WAS_AWAY);
+    return r < 0 ? r : find_in(&pass->found, AWAY_DIR, WAS_AWAY);
 }
 
 /* Nothing here needs space, so a job can be removed while /run is full. For the same reason the file's time holds when
@@ -48,7 +49,7 @@ static int move_old_job(const Pass *pass, const OldJob *old) {
     int r = 0;
 
     if (old->fate == FATE_MATCHED)
-        r = old->was == WAS_AWAY ? rename(away.text, scheduled.text) : 0;
+        r = rename(away.text, scheduled.text);
     else if (old->was == WAS_SCHEDULED) {
         if (old->fate == FATE_FORGOTTEN || utimensat(AT_FDCWD, scheduled.text, left, 0) < 0 ||
             rename(scheduled.text, away.text) < 0)
@@ -144,7 +145,8 @@ int store_update(Pass *pass) {
             noted &= pass_check(pass, pending_note(change->job->name, &change->pending));
 
     FOREACH_ARRAY(old, pass->found.old, pass->found.n_old) {
-        pass_check(pass, move_old_job(pass, old));
+        if (old->fate != FATE_MATCHED || old->was == WAS_AWAY)
+            pass_check(pass, move_old_job(pass, old));
         if (old->fate >= FATE_AWAY)
             *map_slot(&away, old->stored->job.name) = old;
     }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "apply/bulk-start.h"
 #include "apply/units.h"
 #include "base/alloc.h"
 #include "base/fs.h"
@@ -16,8 +17,6 @@
 #include "systemd/unit-text.h"
 
 #define UNIT_SIZE_MAX (1U << 20)
-/* PID 1 looks at this directory's time to tell whether its list of unit files is stale, but not at the generators'. */
-#define WATCHED_UNIT_DIR "/run/systemd/system"
 
 /* A job whose units need something done. */
 typedef struct Swap {
@@ -77,29 +76,49 @@ static bool timer_is_ahead(Pass *pass, const Job *job) {
     return pass_check(pass, r) && base > moment_now().realtime;
 }
 
+/* NULL if it is not known. */
+static const char *timer_of_last_pass(const Change *change) {
+    return change->before && !change_is_rename(change) && !isempty(change->before->timer) ? change->before->timer
+                                                                                          : NULL;
+}
+
+static void compare_file(const Update *update, Swap *swap, UnitKind kind) {
+    const Change *change = swap->change;
+    const char *wanted = swap->units.text[kind].data;
+    const char *known = kind == UNIT_TIMER ? timer_of_last_pass(change) : NULL;
+
+    if (known && streq_ptr(known, wanted))
+        swap->existed[kind] = true;
+    else {
+        _cleanup_free_ char *file = text_join(change->job->name, unit_suffixes[kind], NULL);
+        _cleanup_(buffer_done) Buffer present = {};
+
+        swap->existed[kind] = read_file_at(update->directory, file, UNIT_SIZE_MAX, &present) != -ENOENT;
+        swap->differs[kind] = !placement_aside_equal(present.data, wanted);
+    }
+    swap->differs[kind] |= change->drop_ins_changed;
+    swap->restart |= swap->differs[kind];
+}
+
 static void plan_swap(Update *update, Change *change) {
     Pass *pass = update->pass;
-    const char *name = change->job->name;
-    Swap swap = {change,
-                 job_units_make(change->job, pass->drop_ins, &pass->cron_unit, pass->host->zone, pass->host->now)};
-    bool has_timer = swap.units.text[UNIT_TIMER].data;
+    Swap swap = {change, job_units_begin(change->job, &pass->units)};
+    const Buffer *timer = &swap.units.text[UNIT_TIMER];
+    const char *known = timer_of_last_pass(change);
+    bool has_timer = timer->data;
 
-    swap.had_settings = had_settings(update, name);
+    buffer_append(&change->timer, timer->data, timer->size);
+    /* The timer of a job with settings names their runner. */
+    swap.had_settings = (!known || strstr(known, "=" RUNNER_TEMPLATE)) && had_settings(update, change->job->name);
     /* The service of a plain job follows from the stored job alone, and is written before the timer. */
     bool settled = has_timer && !swap.had_settings && !swap.units.has_settings && !change->pending.due &&
                    change->before && contents_equal(&change->encoded, &change->before->stored->encoded);
 
-    FOREACH_ARRAY(next, ((const UnitKind[]){UNIT_TIMER, UNIT_SERVICE, UNIT_DROP_IN}), N_UNIT_KINDS) {
-        _cleanup_(buffer_done) Buffer file = {}, present = {};
-        UnitKind kind = *next;
-
-        if (kind != UNIT_TIMER && settled && !swap.restart)
-            break;
-        buffer_puts(&file, name);
-        buffer_puts(&file, unit_suffixes[kind]);
-        swap.existed[kind] = read_file_at(update->directory, file.data, UNIT_SIZE_MAX, &present) != -ENOENT;
-        swap.differs[kind] = !streq_ptr(present.data, swap.units.text[kind].data) || change->drop_ins_changed;
-        swap.restart |= swap.differs[kind];
+    compare_file(update, &swap, UNIT_TIMER);
+    if (!settled || swap.restart) {
+        job_units_finish(&swap.units, change->job, &pass->units);
+        compare_file(update, &swap, UNIT_SERVICE);
+        compare_file(update, &swap, UNIT_DROP_IN);
     }
 
     /* A reload may have written the files already, but it starts no timer. And a timer that it gives another service
@@ -156,9 +175,19 @@ static void plan_removals(Update *update) {
     }
 }
 
+static bool has_timer_of(const Map *units, const char *name) {
+    _cleanup_free_ char *timer = text_join(name, unit_suffixes[UNIT_TIMER], NULL);
+
+    return map_get(units, timer);
+}
+
 static void stop_timers(Update *update) {
     Manager *manager = update->pass->manager;
     size_t n = TAKE_VALUE(update->n_obsolete, 0);
+    _cleanup_(map_done) Map loaded = {};
+    /* Where most jobs are new, one list is quicker than a question for each. */
+    bool listed = update->n_swaps >= MAX(BULK_START_MIN, update->pass->n_changes / 2) &&
+                  manager_list_units(manager, /* state= */ NULL, JOB_NAME_PREFIX "*.timer", &loaded) >= 0;
 
     FOREACH_ARRAY(name, update->obsolete, n) {
         int r = manager_is_loaded(manager, *name, ".timer") ? manager_stop(manager, *name, ".timer") : 0;
@@ -175,7 +204,7 @@ static void stop_timers(Update *update) {
         const char *name = change->job->name;
         _cleanup_free_ char *state = NULL;
 
-        if (!swap->restart || !manager_is_loaded(manager, name, ".timer"))
+        if (!swap->restart || (listed && !has_timer_of(&loaded, name)) || !manager_is_loaded(manager, name, ".timer"))
             continue;
 
         /* A timer that the admin has stopped stays so. */
@@ -252,14 +281,8 @@ static void write_files(Update *update) {
             reset_service(manager, name, swap->had_settings);
     }
 
-    if (update->names_changed) {
-        /* The file system's own clock is too coarse to tell two quick edits apart. */
-        struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
-
-        (void)clock_gettime(CLOCK_REALTIME, &times[1]);
-        if (utimensat(AT_FDCWD, WATCHED_UNIT_DIR, times, 0) < 0)
-            pass_check(update->pass, log_errno(errno, "Cannot touch %s", WATCHED_UNIT_DIR));
-    }
+    if (update->names_changed)
+        pass_check(update->pass, manager_forget_unit_files());
 }
 
 /* A unit stays loaded while it runs, has failed, or is named by another, such as an admin's drop-in. */
@@ -272,9 +295,26 @@ static bool needs_reload(const Update *update) {
     return false;
 }
 
+static bool wants_start(const Swap *swap) {
+    return swap->change->pending.due && swap->change->stored && swap->units.text[UNIT_TIMER].data;
+}
+
+static void start_many(const Update *update, Map *running) {
+    _cleanup_free_ const char **names = NULL;
+    size_t n = 0;
+
+    FOREACH_ARRAY(swap, update->swaps, update->n_swaps)
+        if (wants_start(swap))
+            ARRAY_APPEND(names, n, swap->change->job->name);
+    if (n >= BULK_START_MIN)
+        bulk_start(update->pass->manager, update->directory, names, n, running);
+}
+
 static void start_timers(Update *update) {
     Manager *manager = update->pass->manager;
+    _cleanup_(map_done) Map running = {};
 
+    start_many(update, &running);
     FOREACH_ARRAY(swap, update->swaps, update->n_swaps) {
         Change *change = swap->change;
 
@@ -285,7 +325,9 @@ static void start_timers(Update *update) {
             manager_signal_main(manager, runner, REQUEST_SIGNAL);
         }
 
-        if (!change->pending.due || !change->stored || !swap->units.text[UNIT_TIMER].data)
+        change->timer_ready =
+            !swap->units.text[UNIT_TIMER].data || (wants_start(swap) && has_timer_of(&running, change->job->name));
+        if (change->timer_ready || !wants_start(swap))
             continue;
 
         int r = manager_start(manager, change->job->name, ".timer");
@@ -298,9 +340,7 @@ static void start_timers(Update *update) {
     pass_check(update->pass, manager_wait_for(manager, JOB_PATIENCE));
 
     FOREACH_ARRAY(swap, update->swaps, update->n_swaps)
-        swap->change->timer_ready =
-            !swap->units.text[UNIT_TIMER].data ||
-            (swap->started && manager_job_succeeded(manager, swap->change->job->name, ".timer"));
+        swap->change->timer_ready |= swap->started && manager_job_succeeded(manager, swap->change->job->name, ".timer");
 }
 
 void units_update(Pass *pass) {
@@ -311,9 +351,18 @@ void units_update(Pass *pass) {
         return;
     }
 
+    /* Runners must see of cron.service what these units are made from. */
+    if (pass->units.cron_unit.n > 0)
+        (void)unlinkat(update.directory, NOTHING_INHERITED_FLAG, 0);
+
     update.some_had_settings = access(START_SOCKET_DIR, F_OK) >= 0;
+    /* Those that keep their units keep their placement, so the others are placed after them. */
     FOREACH_ARRAY(change, pass->changes, pass->n_changes)
-        plan_swap(&update, change);
+        if (!change->rearmed && !change_is_rename(change))
+            plan_swap(&update, change);
+    FOREACH_ARRAY(change, pass->changes, pass->n_changes)
+        if (change->rearmed || change_is_rename(change))
+            plan_swap(&update, change);
     plan_removals(&update);
 
     stop_timers(&update);

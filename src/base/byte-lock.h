@@ -10,6 +10,8 @@
 
 /* Waits for it. A `length` of 0 reaches to the end. */
 int byte_lock_set(int fd, short type, off_t start, off_t length);
+/* Takes one byte for itself, or fails with -EINTR after that time. It uses SIGALRM. */
+int byte_lock_take_within(int fd, off_t place, unsigned seconds);
 
 /* Some place in [start, end) that another holds, or the first such; -1 if there is none. */
 off_t byte_lock_find(int fd, off_t start, off_t end);

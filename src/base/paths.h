@@ -6,6 +6,8 @@
 #define GENERATOR_DIR "/run/systemd/generator"
 /* In GENERATOR_DIR. A path unit misses edits made during a reload, so this has `apply` look once more after each. */
 #define RELOADED_FLAG "crontimer.reloaded"
+/* In GENERATOR_DIR, if the admin has set nothing on cron.service. */
+#define NOTHING_INHERITED_FLAG "crontimer.inherits-nothing"
 
 #define PAM_DIR "/etc/pam.d"
 

@@ -207,6 +207,14 @@ static bool may_catch_up(const Gate *gate, time_t start) {
                                            (gate->ledger.watermark != 0 || start > gate->armed));
 }
 
+/* In a crowded minute the timer fires on time, but the service starts late, and PID 1 is too busy to be asked. */
+static bool is_prompt(const Gate *gate, time_t start) {
+    time_t fired = gate->wake->timer_fired;
+
+    return gate->now - start < PROMPT_SECONDS ||
+           (gate->step == 0 && fired >= start && fired - start < PROMPT_SECONDS && gate->now - start < SEC_PER_MINUTE);
+}
+
 static void decide_slot(Gate *gate) {
     const Job *job = gate->job;
     const Wake *wake = gate->wake;
@@ -226,7 +234,7 @@ static void decide_slot(Gate *gate) {
                                                       : gate->step <= 0 && wake->cause == CAUSE_KICK))
         start = next_start(job, floor);
 
-    bool prompt = due && gate->now - start < PROMPT_SECONDS && !was_taken(gate, start);
+    bool prompt = due && is_prompt(gate, start) && !was_taken(gate, start);
     if (wake->cause == CAUSE_MANUAL || (wake->cause == CAUSE_UNKNOWN && !prompt)) {
         if (!job->options.persistent)
             give_up_until(gate, MIN(gate->armed, newest)); /* the next wake will not know of the downtime */

@@ -29,6 +29,7 @@ typedef struct Wake {
     time_t since;         /* for CAUSE_KICK and CAUSE_LOOK: only starts after this are the runner's to make */
     usec_t timer_started; /* for CAUSE_TIMER, on the monotonic clock; or 0 */
     usec_t last_step;     /* the clock's latest step in this boot, or 0 if none is known */
+    time_t timer_fired;   /* as PID 1 told the service, which may be stale; or 0 */
 } Wake;
 
 typedef enum Decision {

@@ -58,10 +58,11 @@ static int write_file(int directory, const char *name, const char *suffix, Buffe
     return 0;
 }
 
-static int write_units(int directory, const Host *host, const DropIns *index, const UnitEntries *cron, const Job *job) {
-    _cleanup_(job_units_done) JobUnits units = job_units_make(job, index, cron, host->zone, host->now);
+static int write_units(int directory, UnitContext *context, const Job *job) {
+    _cleanup_(job_units_done) JobUnits units = job_units_begin(job, context);
     int r = 0;
 
+    job_units_finish(&units, job, context);
     for (UnitKind kind = 0; kind < N_UNIT_KINDS && r >= 0; kind++)
         if (units.text[kind].data)
             r = write_file(directory, job->name, unit_suffixes[kind], &units.text[kind]);
@@ -134,12 +135,13 @@ static int run(const Arguments *arguments) {
     int r = host_load_snapshot(host, &snapshot);
     result = MIN(result, r);
 
-    _cleanup_(drop_ins_freep) DropIns *index = drop_ins_load(arguments->root);
-    _cleanup_(unit_entries_done) UnitEntries cron = cron_unit_read(index, host->dialect);
-    r = cron_unit_write_drop_ins(&cron, index, directory, host->dialect);
+    _cleanup_(unit_context_done) UnitContext context = unit_context_load(arguments->root, host);
+    r = context.cron_unit.n == 0 && !arguments->root
+            ? write_file(directory, NOTHING_INHERITED_FLAG, "", &(Buffer){})
+            : cron_unit_write_drop_ins(&context.cron_unit, context.drop_ins, directory, host->dialect);
     result = MIN(result, r);
     FOREACH_ARRAY(job, host->jobs, host->n_jobs) {
-        r = write_units(directory, host, index, &cron, *job);
+        r = write_units(directory, &context, *job);
         result = MIN(result, r);
     }
     return result;

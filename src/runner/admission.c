@@ -94,6 +94,7 @@ static void begin_waiting(Admission *admission) {
     ledger_put_open(&file->ledger, &s->run);
     supervisor_note(s, "Waiting for %s.", s->run.turn != 0 ? "its CRON_LOCK" : "the run that is still going");
     own_service_ready(s->firing->service);
+    closep(&s->firing->starting);
 }
 
 static void begin_running(Supervisor *s, unsigned others) {

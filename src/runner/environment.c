@@ -41,7 +41,7 @@ char **environment_of_crontab(const Job *job, const Account *account) {
 char **environment_of_session(const Job *job, const Account *account) {
     _cleanup_(strv_freep) char **own = environment_of_crontab(job, account);
     _cleanup_(strv_freep) char **pams = pam_session_variables(&account->session);
-    _cleanup_(unit_entries_done) UnitEntries cron = cron_unit_read(/* index= */ NULL, job->source.dialect);
+    _cleanup_(unit_entries_done) UnitEntries cron = cron_unit_read_for_run(/* index= */ NULL, job->source.dialect);
     char **env = cron_unit_variables(&cron, /* root= */ NULL);
 
     STRV_FOREACH(variable, pams)

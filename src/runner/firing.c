@@ -20,6 +20,7 @@
 void firing_done(Firing *firing) {
     ledger_file_close(&firing->file);
     closep(&firing->client);
+    closep(&firing->starting);
     stored_job_free(firing->stored);
 }
 
@@ -117,7 +118,7 @@ static void record_lost(Firing *firing, Skipped lost) {
 /* Under PERSISTENT=all they are owed, and the newest takes its turn after them. */
 static void account_for_passed(Firing *firing) {
     const Job *job = &firing->stored->job;
-    bool owes = job->options.persistent && job->options.persistent_all && schedule_has_slots(&job->schedule);
+    bool owes = backlog_owes_missed(job);
     Verdict *verdict = &firing->verdict;
     Ledger *ledger = &firing->file.ledger;
 
@@ -155,6 +156,7 @@ static void consult_gate(Firing *firing, Wake wake) {
     bool requested = request_is_pending(name);
 
     (void)sd_id128_get_boot(&wake.boot);
+    wake.timer_fired = starter_timer_fired();
     if (requested && wake.cause != CAUSE_KICK)
         wake = wake_for_request(name, wake);
 

@@ -16,10 +16,11 @@ typedef struct Firing {
     Outlook outlook;
     int unreported; /* the exit status of a run that failed outside the service, or 0 */
     int client;     /* of `crontimer run`, or -1 */
+    int starting;   /* from crowd_begin_start(), until the run starts or has to wait */
     bool is_visit;  /* the client is `crontimer shell` */
 } Firing;
 
-#define FIRING_EMPTY ((Firing){.file = LEDGER_FILE_CLOSED, .client = -1})
+#define FIRING_EMPTY ((Firing){.file = LEDGER_FILE_CLOSED, .client = -1, .starting = -1})
 
 void firing_done(Firing *firing);
 

@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "runner/crowd.h"
 #include "runner/handoff.h"
 #include "systemd/scope.h"
 #include "systemd/unit-text.h"
@@ -41,6 +42,7 @@ static int move_to_scope(const Supervisor *s, bool with_run) {
     _cleanup_free_ char *description = xasprintf("%s of %s", with_run ? "Run" : "Background processes", s->job->name);
     _cleanup_free_ char *service = xasprintf("%s.service", s->job->name), *slice = unit_slice_of_user(s->job->user);
     _cleanup_free_ char *from = with_run ? xasprintf("%s.service", own->unit) : NULL;
+    _cleanup_close_ int turn = crowd_queue_for_move(s->job->user);
     _cleanup_(manager_freep) Manager *manager = NULL;
     Scope scope = {.name = name, .description = description, .slice = slice};
 

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/exit-status.h"
+#include "base/fs.h"
 #include "base/log.h"
 #include "base/strv.h"
 #include "crontab/stamp.h"
@@ -43,6 +44,7 @@ typedef struct Lifecycle {
 static int begin(Lifecycle *l) {
     l->begun = true;
     l->s.start_by = NEVER;
+    closep(&l->s.firing->starting);
     if (l->s.visit)
         return -1;
     journal_started(l->s.job, &l->s.run);
@@ -77,6 +79,7 @@ static bool win_slot(Lifecycle *l) {
     if (!l->s.job->options.fleet || l->s.visit)
         return true;
 
+    closep(&l->s.firing->starting);
     l->skip = claim_slot(&l->claim, &l->s, &l->session, &l->detail);
     if (l->skip != SKIP_NONE)
         return false;

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "config.h"
 #include "crontab/names.h"
+#include "runner/crowd.h"
 #include "runner/lifecycle.h"
 #include "state/journal.h"
 #include "systemd/start-socket.h"
@@ -27,6 +28,7 @@ _noreturn_ static void run(OwnService *service) {
     Firing firing = FIRING_EMPTY;
     bool stopping = false;
 
+    firing.starting = crowd_begin_start();
     int r = firing_begin(&firing, service, own_service_enter(service));
     if (r < 0) {
         service->exit_status = r == -ENOENT ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -55,11 +57,17 @@ _noreturn_ static void run(OwnService *service) {
 
 int main(int argc, char **argv) {
     static const char usage[] = "Usage: crontimer-run [--beside | --like-cron] JOB\n"
+                                "       crontimer-run --give-way\n"
                                 "systemd runs this. To run a job now, use: crontimer run JOB";
     static const char *const kinds[] = {[RUNNER_BESIDE] = "--beside", [RUNNER_LIKE_CRON] = "--like-cron"};
 
     if (argc == 2 && word_in(argv[1], "-h --help --version")) {
         (void)puts(streq(argv[1], "--version") ? "crontimer-run " PROJECT_VERSION : usage);
+        return EXIT_SUCCESS;
+    }
+
+    if (argc == 2 && streq(argv[1], "--give-way")) {
+        crowd_give_way();
         return EXIT_SUCCESS;
     }
 

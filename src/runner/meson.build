@@ -6,6 +6,7 @@ runner_sources = files(
   'body.c',
   'cgroup.c',
   'claim.c',
+  'crowd.c',
   'descendants.c',
   'environment.c',
   'firing.c',
@@ -37,6 +38,8 @@ runner_library = static_library('runner', runner_sources, dependencies: [shared,
 runner = executable(
   'crontimer-run',
   'main.c',
+  # Most symbols are the C library's, so the loader should look there first.
+  link_args: '-lc',
   link_with: runner_library,
   dependencies: [shared, libpam],
   install: true,

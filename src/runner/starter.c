@@ -5,12 +5,15 @@
 #include "base/text.h"
 #include "systemd/manager.h"
 
-/* PID 1 forgets when a timer fired as soon as `apply` swaps it, which a step of the clock has both of them do. */
-static usec_t firing_in_environment(void) {
-    uint64_t fired = 0;
+static usec_t instant_in_environment(const char *name) {
+    uint64_t instant = 0;
 
-    (void)parse_unsigned(getenv("TRIGGER_TIMER_MONOTONIC_USEC") ?: "", INT64_MAX, &fired);
-    return (usec_t)fired;
+    (void)parse_unsigned(getenv(name) ?: "", INT64_MAX, &instant);
+    return (usec_t)instant;
+}
+
+time_t starter_timer_fired(void) {
+    return instant_in_environment("TRIGGER_TIMER_REALTIME_USEC") / USEC_PER_SEC;
 }
 
 /* On systemd 252 that variable can hold an earlier firing, and then nothing tells who made this start. If the timer is
@@ -40,7 +43,9 @@ void starter_ask(const OwnService *service, Wake *wake) {
         (fired == 0 && swap_may_hide_firing(timer_started)))
         return;
 
-    wake->cause = MAX(fired, firing_in_environment()) > ended ? CAUSE_TIMER : CAUSE_MANUAL;
+    /* PID 1 forgets when a timer fired as soon as `apply` swaps it, which a step of the clock has both of them do. */
+    fired = MAX(fired, instant_in_environment("TRIGGER_TIMER_MONOTONIC_USEC"));
+    wake->cause = fired > ended ? CAUSE_TIMER : CAUSE_MANUAL;
     wake->timer_started = timer_started;
 }
 

@@ -11,3 +11,6 @@ void starter_ask(const OwnService *service, Wake *wake);
 
 /* For a start that was not the timer's: whether it asks for a run, and then which trigger that has. */
 bool starter_wants_run(const OwnService *service, LedgerFile *file, Trigger *ret);
+
+/* When PID 1 says that the timer fired, without a call to it; 0 if it does not. It may be an earlier firing. */
+time_t starter_timer_fired(void);

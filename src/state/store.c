@@ -195,7 +195,7 @@ int store_decode(Buffer *encoded, const Zone *host_zone, StoredJob **ret) {
     for (Key key = KEY_FIRST_NUMBER; r >= 0 && key < KEY_FIRST_OPTIONAL; key++)
         r = parse_unsigned(values[key], UINT64_MAX, &numbers[key]);
     for (Key key = KEY_AWAY; r >= 0 && key <= KEY_OWED; key++)
-        r = parse_unsigned(values[key] ?: "0", INSTANT_MAX, &numbers[key]);
+        r = values[key] ? parse_unsigned(values[key], INSTANT_MAX, &numbers[key]) : 0;
     if (r < 0 || !streq(values[KEY_VERSION], STORE_VERSION) || !job_name_is_valid(values[KEY_NAME]) ||
         !is_instant(numbers[KEY_ARMED]) || !is_instant(numbers[KEY_ARMED_MONOTONIC]))
         return -EBADMSG;
@@ -245,6 +245,13 @@ int store_decode(Buffer *encoded, const Zone *host_zone, StoredJob **ret) {
 
     *ret = TAKE_PTR(stored);
     return 0;
+}
+
+const char *store_list_next(const char *start, const char *end) {
+    for (const char *entry = start; (entry += strnlen(entry, (size_t)(end - entry)) + 1) < end;)
+        if (*entry == 'v' && startswith(entry, "version="))
+            return entry;
+    return end;
 }
 
 int store_open(bool exclusive) {

@@ -34,12 +34,12 @@ typedef struct StoredJob {
 void stored_job_free(StoredJob *stored);
 DEFINE_CLEANUP(StoredJob *, stored_job_free);
 
-/* How each encoded job starts, up to a NUL. */
-#define STORE_FIRST_KEY "version="
-
 void store_encode(const Job *job, const Arming *arming, Buffer *out);
 /* Takes over `encoded`. -EBADMSG if it is not a job. */
 int store_decode(Buffer *encoded, const Zone *host_zone, StoredJob **ret);
+
+/* Where the next of several encoded jobs starts, or `end`. */
+const char *store_list_next(const char *start, const char *end);
 
 /* Opens the store and locks it until the descriptor is closed. `apply` holds it exclusively while it moves names, so
  * that a job and its ledger are always seen together. */

@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/paths.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "systemd/cron-unit.h"
@@ -96,6 +98,11 @@ UnitEntries cron_unit_read(const DropIns *index, Dialect dialect) {
         if (entry->value && streq(entry->section, "Service"))
             ARRAY_APPEND(service.items, service.n, TAKE_VALUE(*entry, (UnitEntry){}));
     return service;
+}
+
+UnitEntries cron_unit_read_for_run(const DropIns *index, Dialect dialect) {
+    return !index && access(GENERATOR_DIR "/" NOTHING_INHERITED_FLAG, F_OK) >= 0 ? (UnitEntries){}
+                                                                                 : cron_unit_read(index, dialect);
 }
 
 void cron_unit_put(const UnitEntries *entries, Heritage heritage, Dialect dialect, Buffer *out) {

@@ -26,6 +26,8 @@ static inline const char *cron_unit_name(Dialect dialect) {
 /* The [Service] settings of its drop-ins, and of a unit file in /etc, in the order in which they apply. `index` may be
  * NULL, as for drop_ins_find(). */
 UnitEntries cron_unit_read(const DropIns *index, Dialect dialect);
+/* Likewise, but spares the search where the last reload has found none. */
+UnitEntries cron_unit_read_for_run(const DropIns *index, Dialect dialect);
 
 Heritage heritage_of(const UnitEntry *entry);
 /* Appends those of one kind, as lines for [Service] or [Slice]. A sandbox has none if all of it is turned off. */

@@ -5,19 +5,24 @@
 #include "crontab/settings.h"
 #include "systemd/cron-unit.h"
 
-JobSettings job_settings_read(const Job *job, const char *name, const DropIns *index) {
+JobSettings job_settings_read_with(const Job *job, const char *name, const DropIns *index, const UnitEntries *cron) {
     JobSettings settings = {.drop_ins = drop_ins_find(index, name, "service")};
-    _cleanup_(unit_entries_done) UnitEntries cron = cron_unit_read(index, job->source.dialect);
     _cleanup_(buffer_done) Buffer own = {};
 
     buffer_puts(&own, "[Service]\n");
-    cron_unit_put(&cron, HERITAGE_SANDBOX, job->source.dialect, &own);
-    cron_unit_put(&cron, HERITAGE_PROCESS, job->source.dialect, &settings.inherited);
-    cron_unit_put(&cron, HERITAGE_SANDBOX, job->source.dialect, &settings.inherited);
+    cron_unit_put(cron, HERITAGE_SANDBOX, job->source.dialect, &own);
+    cron_unit_put(cron, HERITAGE_PROCESS, job->source.dialect, &settings.inherited);
+    cron_unit_put(cron, HERITAGE_SANDBOX, job->source.dialect, &settings.inherited);
     settings_put(job, &own);
     unit_entries_parse(&settings.entries, own.data, job->source.path);
     (void)unit_entries_read(&settings.entries, &settings.drop_ins); /* PID 1 reports a file that cannot be read */
     return settings;
+}
+
+JobSettings job_settings_read(const Job *job, const char *name, const DropIns *index) {
+    _cleanup_(unit_entries_done) UnitEntries cron = cron_unit_read_for_run(index, job->source.dialect);
+
+    return job_settings_read_with(job, name, index, &cron);
 }
 
 void job_settings_done(JobSettings *settings) {

@@ -15,6 +15,8 @@ typedef struct JobSettings {
 
 /* `name` is the job's present one. `index` may be NULL, as for drop_ins_find(). */
 JobSettings job_settings_read(const Job *job, const char *name, const DropIns *index);
+/* For many jobs: `cron` is from cron_unit_read(). */
+JobSettings job_settings_read_with(const Job *job, const char *name, const DropIns *index, const UnitEntries *cron);
 void job_settings_done(JobSettings *settings);
 
 /* Leaves only what makes a run's surroundings, and nothing that tells of a run, ends it or takes its output. */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -10,6 +12,8 @@
 
 /* A reload of many thousand units keeps PID 1 from answering for longer than the usual 25 s. */
 #define CALL_TIMEOUT (300 * USEC_PER_SEC)
+/* PID 1 looks at this directory's time to tell whether its list of unit files is stale, but not at the generators'. */
+#define WATCHED_UNIT_DIR "/run/systemd/system"
 
 struct Manager {
     sd_bus *bus;
@@ -50,19 +54,22 @@ static int open_bus(sd_bus **bus) {
     return r < 0 ? r : sd_bus_start(*bus);
 }
 
-int manager_connect(Manager **ret) {
-    _cleanup_(manager_freep) Manager *manager = xcalloc(1, sizeof(Manager));
-
+static int connect_bus(Manager *manager) {
     int r = open_bus(&manager->bus);
     if (r >= 0)
         r = sd_bus_set_method_call_timeout(manager->bus, CALL_TIMEOUT);
     if (r >= 0)
         r = sd_bus_add_filter(manager->bus, NULL, on_message, manager);
-    if (r < 0)
-        return log_errno(r, "Cannot reach systemd");
+    return r < 0 ? log_errno(r, "Cannot reach systemd") : 0;
+}
 
-    *ret = TAKE_PTR(manager);
-    return 0;
+int manager_connect(Manager **ret) {
+    _cleanup_(manager_freep) Manager *manager = xcalloc(1, sizeof(Manager));
+
+    int r = connect_bus(manager);
+    if (r >= 0)
+        *ret = TAKE_PTR(manager);
+    return r;
 }
 
 void manager_free(Manager *manager) {
@@ -153,6 +160,17 @@ int manager_stop(Manager *manager, const char *name, const char *suffix) {
     return queue_job(manager, "StopUnit", "replace", name, suffix);
 }
 
+int manager_start_unheard(Manager *manager, const char *unit, usec_t pause) {
+    int r = call(manager, "StartUnit", NULL, NULL, "ss", unit, "fail");
+    if (r < 0)
+        return r;
+
+    manager->bus = sd_bus_close_unref(manager->bus);
+    manager_forget_jobs(manager);
+    sleep_usec(pause);
+    return connect_bus(manager);
+}
+
 void manager_forget_jobs(Manager *manager) {
     map_done(&manager->queued);
     manager->n_queued = 0;
@@ -224,6 +242,30 @@ int manager_reload(Manager *manager) {
 
     int r = call(manager, "Reload", &error, NULL, "");
     return r < 0 ? log_call(r, &error, "reload", "systemd") : 0;
+}
+
+int manager_forget_unit_files(void) {
+    /* The file system's own clock is too coarse to tell two quick edits apart. */
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
+
+    (void)clock_gettime(CLOCK_REALTIME, &times[1]);
+    return utimensat(AT_FDCWD, WATCHED_UNIT_DIR, times, 0) < 0 ? log_errno(errno, "Cannot touch %s", WATCHED_UNIT_DIR)
+                                                               : 0;
+}
+
+int manager_list_units(Manager *manager, const char *state, const char *pattern, Map *names) {
+    _cleanup_(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    const char *name;
+
+    int r = state ? call(manager, "ListUnitsByPatterns", &error, &reply, "asas", 1, state, 1, pattern)
+                  : call(manager, "ListUnitsByPatterns", &error, &reply, "asas", 0, 1, pattern);
+    if (r >= 0)
+        r = sd_bus_message_enter_container(reply, 'a', "(ssssssouso)");
+    while (r > 0 && (r = sd_bus_message_read(reply, "(ssssssouso)", &name, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+                                             NULL, NULL)) > 0)
+        *map_slot(names, name) = manager;
+    return r < 0 ? log_call(r, &error, "list", pattern) : 0;
 }
 
 void manager_reset_failed(Manager *manager, const char *name, const char *suffix) {

@@ -35,6 +35,8 @@ int manager_start(Manager *manager, const char *name, const char *suffix);
 /* Leaves out the units that it depends on. */
 int manager_start_alone(Manager *manager, const char *unit);
 int manager_stop(Manager *manager, const char *name, const char *suffix);
+/* Queues a start, and hangs up for `pause`. A refusal is not logged. */
+int manager_start_unheard(Manager *manager, const char *unit, usec_t pause);
 /* Waits for all jobs that were queued. Fails if one of them does, or if none of them ends for `patience`. */
 int manager_wait_for(Manager *manager, usec_t patience);
 int manager_wait(Manager *manager);
@@ -48,6 +50,11 @@ int manager_begin_transient(Manager *manager, const char *unit, sd_bus_message *
 int manager_start_transient(Manager *manager, sd_bus_message *message);
 
 int manager_reload(Manager *manager);
+/* Has PID 1 look for new unit files when it next loads a unit. */
+int manager_forget_unit_files(void);
+
+/* Puts the names of the loaded units that match into `names`. `state` may be NULL for any. */
+int manager_list_units(Manager *manager, const char *state, const char *pattern, Map *names);
 
 /* A unit that is not loaded, or not running, is no failure for these. */
 void manager_reset_failed(Manager *manager, const char *name, const char *suffix);

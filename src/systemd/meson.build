@@ -8,6 +8,7 @@ shared_sources += files(
   'job-settings.c',
   'manager.c',
   'mask.c',
+  'placement.c',
   'plan.c',
   'scope.c',
   'start-socket.c',

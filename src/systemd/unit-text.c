@@ -11,7 +11,6 @@
 #include "systemd/start-socket.h"
 #include "systemd/unit-text.h"
 
-#define SLICE_NAME_MAX 200
 #define TEXT_MAX 256
 #define COMMAND_SHOWN_MAX 120
 
@@ -46,20 +45,6 @@ static void put_header(Buffer *out, const Job *job) {
     "DefaultDependencies=no\n" \
     "IgnoreOnIsolate=yes\n"
 #define NO_START_LIMIT "StartLimitIntervalSec=0\n"
-
-/* A dash would nest one user's slice in another's, so the name is escaped as systemd-escape(1) does it. */
-char *unit_slice_of_user(const char *user) {
-    Buffer name = {};
-
-    buffer_puts(&name, "system-cron-");
-    for (const char *p = user; *p && name.size < SLICE_NAME_MAX; p++)
-        if (is_alphanumerical(*p) || *p == '_' || (*p == '.' && p > user))
-            buffer_putc(&name, *p);
-        else
-            buffer_printf(&name, "\\x%02x", (unsigned char)*p);
-    buffer_puts(&name, ".slice");
-    return name.data;
-}
 
 /* PID 1 keeps a running or failed service loaded, so its text should not change with its command. */
 static void put_service_header(Buffer *out, const Job *job) {
@@ -171,25 +156,45 @@ static void put_timer(Buffer *out, const Job *job, bool has_settings, const Zone
     plan_timer(job, host_zone, now, out);
 }
 
-JobUnits job_units_make(const Job *job, const DropIns *index, const UnitEntries *cron, const Zone *host_zone,
-                        time_t now) {
+UnitContext unit_context_load(const char *root, const Host *host) {
+    UnitContext context = {.drop_ins = drop_ins_load(root), .host_zone = host->zone, .now = host->now};
+
+    context.cron_unit = cron_unit_read(context.drop_ins, host->dialect);
+    return context;
+}
+
+void unit_context_done(UnitContext *context) {
+    drop_ins_free(TAKE_PTR(context->drop_ins));
+    unit_entries_done(&context->cron_unit);
+    placer_done(&context->placer);
+}
+
+JobUnits job_units_begin(const Job *job, UnitContext *context) {
     _cleanup_(buffer_done) Buffer sandbox = {};
 
-    cron_unit_put(cron, HERITAGE_SANDBOX, job->source.dialect, &sandbox);
+    cron_unit_put(&context->cron_unit, HERITAGE_SANDBOX, job->source.dialect, &sandbox);
 
-    JobUnits units = {.has_settings = sandbox.data || job_has_settings(job, index)};
-    if (units.has_settings) {
-        _cleanup_(job_settings_done) JobSettings settings = job_settings_read(job, job->name, index);
-
-        put_stub_service(&units, job, job->name, /* twin= */ NULL, &settings);
-    } else {
-        unit_service_text(job, &units.text[UNIT_SERVICE]);
-        cron_unit_put(cron, HERITAGE_PROCESS, job->source.dialect, &units.text[UNIT_SERVICE]);
-    }
-
+    JobUnits units = {.has_settings = sandbox.data || job_has_settings(job, context->drop_ins)};
+    if (!units.has_settings)
+        units.placement = placer_add(&context->placer, job, context->now);
     if (job->schedule.class != SCHEDULE_BOOT)
-        put_timer(&units.text[UNIT_TIMER], job, units.has_settings, host_zone, now);
+        put_timer(&units.text[UNIT_TIMER], job, units.has_settings, context->host_zone, context->now);
     return units;
+}
+
+void job_units_finish(JobUnits *units, const Job *job, const UnitContext *context) {
+    Buffer *service = &units->text[UNIT_SERVICE];
+
+    if (units->has_settings) {
+        _cleanup_(job_settings_done) JobSettings settings =
+            job_settings_read_with(job, job->name, context->drop_ins, &context->cron_unit);
+
+        put_stub_service(units, job, job->name, /* twin= */ NULL, &settings);
+        return;
+    }
+    unit_service_text(job, service);
+    cron_unit_put(&context->cron_unit, HERITAGE_PROCESS, job->source.dialect, service);
+    placement_put(units->placement, job->user, service);
 }
 
 void job_units_done(JobUnits *units) {

@@ -4,7 +4,9 @@
 /* The unit files of a job. Anyone can read them, so they hold nothing from a private crontab but the schedule and the
  * name. The runner gets the job from the job store, by its name. */
 
+#include "crontab/host.h"
 #include "systemd/job-settings.h"
+#include "systemd/placement.h"
 #include "systemd/plan.h"
 
 /* The first line of each file, by which `apply` knows its own. */
@@ -36,11 +38,24 @@ extern const char *const unit_suffixes[N_UNIT_KINDS];
 typedef struct JobUnits {
     Buffer text[N_UNIT_KINDS]; /* without data where there is no such file */
     bool has_settings;
+    Placement placement;
 } JobUnits;
 
-/* `cron` is from cron_unit_read(), which is too slow to call for each job. */
-JobUnits job_units_make(const Job *job, const DropIns *index, const UnitEntries *cron, const Zone *host_zone,
-                        time_t now);
+/* What all of a host's units depend on. */
+typedef struct UnitContext {
+    DropIns *drop_ins;
+    UnitEntries cron_unit;
+    const Zone *host_zone;
+    time_t now;
+    Placer placer;
+} UnitContext;
+
+UnitContext unit_context_load(const char *root, const Host *host);
+void unit_context_done(UnitContext *context);
+
+/* Makes the timer, and places the job after those that it was called for before. The second step makes the rest. */
+JobUnits job_units_begin(const Job *job, UnitContext *context);
+void job_units_finish(JobUnits *units, const Job *job, const UnitContext *context);
 void job_units_done(JobUnits *units);
 
 /* A twin is a copy of the service of a job with settings, for a run that finds that service in use. It has no timer. */
@@ -51,8 +66,6 @@ void unit_service_text(const Job *job, Buffer *out);
 
 /* The service that a job's timer starts now, without the suffix. */
 char *unit_of_runner(const char *job_name);
-/* The slice of one user's jobs. */
-char *unit_slice_of_user(const char *user);
 
 /* Appends free text, such as a description, so that it stays text on one line. Cuts it near `max` bytes. */
 void unit_put_text(Buffer *out, const char *text, size_t max);

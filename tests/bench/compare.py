@@ -1,11 +1,11 @@
 # crontimer beside the other crons and the smallest hand-written pairs. `tests/bench/run` starts this.
-# suites: trixie
 # crontimer: no
 # clock: 2027-06-01T11:59:00Z
 # timeout: 1800
 # tier: all
 import os
 import random
+import shutil
 import statistics
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ ROWS = {
     "one": "Lateness, one job due (ms)",
     "twenty": "Median lateness, 20 due at once (ms)",
     "firing": "CPU per firing, whole machine (ms)",
+    "confined": "The same for a job with settings (ms)",
     "generator": f"Generator, {JOBS} jobs (ms)",
     "reload-none": "`daemon-reload`, no jobs (ms)",
     "reload-many": f"`daemon-reload`, {JOBS} jobs (ms)",
@@ -66,6 +67,10 @@ def write_sets(directory: Path, prefix: str) -> None:
             (units / f"{prefix}{number}.service").write_text(f"[Service]\nExecStart={job.command}\n")
             (units / f"{prefix}{number}.timer").write_text(f"[Timer]\nOnCalendar={job.calendar}\nAccuracySec=1us\n")
             (units / f"timers.target.wants/{prefix}{number}.timer").symlink_to(f"../{prefix}{number}.timer")
+    (directory / "confined").write_text("# crontimer: MemoryMax=1G\n" + (directory / "silent").read_text())
+    shutil.copytree(directory / "silent.units", directory / "confined.units", symlinks=True)
+    with (directory / f"confined.units/{prefix}0.service").open("a") as service:
+        service.write("MemoryMax=1G\n")
 
 
 def measure(trial: Trial, contender: str) -> dict[str, float]:
@@ -102,7 +107,9 @@ def cell(value: float | None) -> str:
 
 
 def main(trial: Trial) -> None:
-    contenders = os.environ.get("BENCH_CONTENDERS", "").split() or CONTENDERS
+    chosen = os.environ.get("BENCH_CONTENDERS", "").split() or CONTENDERS
+    # Debian 12 has no cronie.
+    contenders = [name for name in chosen if (name, trial.guest.suite) != ("cronie", "bookworm")]
     results = [measure(trial, contender) for contender in contenders]
     trial.note("| | " + " | ".join(contenders) + " |")
     trial.note("|---" * (len(contenders) + 1) + "|")

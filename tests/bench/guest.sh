@@ -64,6 +64,12 @@ firings() {
     next_half_minute
     sleep 120
     cost firing 10 600 true
+    if [[ $CONTENDER == crontimer || $CONTENDER == *floor ]]; then
+        load confined
+        next_half_minute
+        sleep 120
+        cost confined 10 600 true
+    fi
     load none
     next_half_minute
 }

@@ -36,8 +36,8 @@ static void check_unit(char *text, unsigned expected_commands) {
 static void check_job(const Job *job) {
     _cleanup_(buffer_done) Buffer service = {}, encoded = {};
     _cleanup_(stored_job_freep) StoredJob *stored = NULL;
-    _cleanup_(drop_ins_freep) DropIns *none = drop_ins_none();
-    _cleanup_(job_units_done) JobUnits units = job_units_make(job, none, &(UnitEntries){}, fuzz_zone(), FUZZ_NOW);
+    _cleanup_(unit_context_done) UnitContext context = {drop_ins_none(), .host_zone = fuzz_zone(), .now = FUZZ_NOW};
+    _cleanup_(job_units_done) JobUnits units = job_units_begin(job, &context);
 
     unit_service_text(job, &service);
     check_unit(service.data, 1);

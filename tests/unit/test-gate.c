@@ -232,6 +232,27 @@ TEST(a_boot_job_starts_once_a_boot) {
     expect(m, "09:59:00", CAUSE_KICK, "09:59+1 boot");
 }
 
+TEST(a_start_that_waited_in_a_crowd_needs_no_question) {
+    MACHINE(m, "*/15 * * * *");
+    static const struct {
+        const char *fired, *now;
+        Decision decision;
+    } cases[] = {
+        {"09:45:00", "10:00:30", DECISION_ASK},   {"10:00:20", "10:00:30", DECISION_ASK},
+        {"10:00:00", "10:00:40", DECISION_START}, {"10:00:00", "10:00:50", DECISION_ASK},
+        {"10:15:00", "10:16:00", DECISION_ASK},
+    };
+
+    FOREACH_ARRAY(c, cases, ELEMENTSOF(cases)) {
+        machine_wait_until(&m, at(c->now));
+
+        Wake wake = m.wake;
+        wake.cause = CAUSE_UNKNOWN;
+        wake.timer_fired = at(c->fired);
+        assert_int_equal(gate_decide(m.job, &m.arming, &wake, &m.ledger).decision, c->decision);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slot_starts_once),
@@ -251,6 +272,7 @@ int main(void) {
         cmocka_unit_test(nonsense_in_the_ledger_stops_no_job),
         cmocka_unit_test(a_rest_counts_from_the_last_end),
         cmocka_unit_test(a_boot_job_starts_once_a_boot),
+        cmocka_unit_test(a_start_that_waited_in_a_crowd_needs_no_question),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

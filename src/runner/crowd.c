@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <fcntl.h>
+
+#include "base/byte-lock.h"
+#include "base/digest.h"
+#include "base/fs.h"
+#include "base/paths.h"
+#include "runner/crowd.h"
+
+#define GIVE_WAY_SECONDS 2
+#define USER_QUEUE_SECONDS 20
+#define HOST_QUEUE_SECONDS 2
+
+enum {
+    BYTE_STARTING,
+    BYTE_MOVING,
+    FIRST_BYTE_OF_USERS,
+};
+
+static int open_locks(void) {
+    return open(RUNTIME_DIR "/crowd.lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+}
+
+int crowd_begin_start(void) {
+    int fd = open_locks();
+
+    (void)fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK, .l_start = BYTE_STARTING, .l_len = 1});
+    return fd;
+}
+
+void crowd_give_way(void) {
+    _cleanup_close_ int fd = open_locks();
+
+    (void)byte_lock_take_within(fd, BYTE_STARTING, GIVE_WAY_SECONDS);
+}
+
+int crowd_queue_for_move(const char *user) {
+    int fd = open_locks();
+
+    (void)byte_lock_take_within(fd, FIRST_BYTE_OF_USERS + (uint32_t)digest_strings(user, NULL), USER_QUEUE_SECONDS);
+    (void)byte_lock_take_within(fd, BYTE_MOVING, HOST_QUEUE_SECONDS);
+    return fd;
+}
