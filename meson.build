@@ -3,7 +3,7 @@
 project(
   'crontimer',
   'c',
-  version: '0.3.0',
+  version: '0.4.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 0.63',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'b_pie=true'],
@@ -32,7 +32,12 @@ add_project_arguments(
   language: 'c',
 )
 # Each program takes from the shared code, and loads of the libraries, only what it calls.
-add_project_link_arguments('-Wl,--gc-sections', '-Wl,-z,relro,-z,now', language: 'c')
+add_project_link_arguments(
+  '-Wl,--gc-sections',
+  '-Wl,-z,relro,-z,now',
+  cc.get_supported_link_arguments('-Wl,-z,pack-relative-relocs'),
+  language: 'c',
+)
 
 libmd = dependency('libmd')
 libsystemd = dependency('libsystemd', version: '>= 252')

@@ -1,4 +1,4 @@
-# The last release takes over from cron, is upgraded under running jobs, and the new version goes back.
+# Each of the last two releases takes over from cron and is upgraded under running jobs, and the new version goes back.
 # crontimer: no
 # suites: bookworm
 # timeout: 900
@@ -9,3 +9,4 @@ from harness.trial import Trial
 
 def main(trial: Trial) -> None:
     upgrade_from(trial, product.RELEASE_0_2_0)
+    upgrade_from(trial, product.RELEASE_0_3_0)
