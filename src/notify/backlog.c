@@ -21,6 +21,7 @@ void backlog_done(Backlog *backlog) {
     FOREACH_ARRAY(parcel, backlog->parcels, backlog->n_parcels)
         parcel_done(parcel);
     free(backlog->parcels);
+    map_done(&backlog->jobs_by_name);
     stored_jobs_free(backlog->jobs, backlog->n_jobs);
     host_targets_done(&backlog->host);
     *backlog = (Backlog){};
@@ -56,6 +57,7 @@ static bool is_delivered(const Parcel *parcel) {
 }
 
 static void write_back(Parcel *parcel) {
+    parcel->unsaved = true;
     if (is_delivered(parcel)) {
         notice_queue_remove(/* root= */ NULL, parcel->name);
         return;
@@ -89,11 +91,13 @@ void parcel_note_problem(Parcel *parcel, bool of_host, const char *problem) {
     write_back(parcel);
 }
 
-static const Job *job_named(const Backlog *backlog, const char *name) {
-    FOREACH_ARRAY(stored, backlog->jobs, backlog->n_jobs)
-        if (streq((*stored)->job.name, name))
-            return &(*stored)->job;
-    return NULL;
+int backlog_save(Backlog *backlog) {
+    _cleanup_(strv_freep) char **names = NULL;
+
+    FOREACH_ARRAY(parcel, backlog->parcels, backlog->n_parcels)
+        if (TAKE_VALUE(parcel->unsaved, false))
+            strv_consume(&names, xstrdup(parcel->name));
+    return names ? notice_queue_save_only(/* root= */ NULL, names) : 0;
 }
 
 /* Mending a command may rename its job, and the notices about it must still arrive. */
@@ -121,7 +125,7 @@ static void load_parcel(Backlog *backlog, const char *name) {
     }
 
     const char *job_name = parcel.notice.texts[NOTICE_JOB];
-    const Job *job = job_named(backlog, job_name) ?: job_with_origin(backlog, parcel.notice.origin);
+    const Job *job = map_get(&backlog->jobs_by_name, job_name) ?: job_with_origin(backlog, parcel.notice.origin);
     parcel.routes = routes_find(job, &backlog->host);
     if (!is_delivered(&parcel)) {
         ARRAY_APPEND(backlog->parcels, backlog->n_parcels, TAKE_VALUE(parcel, (Parcel){}));
@@ -141,6 +145,8 @@ int backlog_load(Backlog *backlog) {
     if (r < 0)
         return log_errno(r, "Cannot read %s", JOB_STORE_DIR);
     closep(&store);
+    FOREACH_ARRAY(stored, backlog->jobs, backlog->n_jobs)
+        *map_slot(&backlog->jobs_by_name, (*stored)->job.name) = &(*stored)->job;
 
     r = notice_queue_list(/* root= */ NULL, &names);
     if (r < 0)

@@ -3,6 +3,7 @@
 
 /* The queue as crontimer-notify sees it: each notice with the targets that it has yet to reach. */
 
+#include "base/map.h"
 #include "query/courier.h"
 #include "state/store.h"
 
@@ -10,6 +11,7 @@ typedef struct Parcel {
     char *name; /* in the queue */
     Notice notice;
     Routes routes;
+    bool unsaved; /* its copy in /var is out of date */
 } Parcel;
 
 typedef struct Backlog {
@@ -18,6 +20,7 @@ typedef struct Backlog {
     size_t n_unread; /* notices that are left for the next load */
     StoredJob **jobs;
     size_t n_jobs;
+    Map jobs_by_name;
     HostTargets host;
 } Backlog;
 
@@ -27,6 +30,9 @@ typedef struct Backlog {
 /* Replaces `backlog`. Removes the notices that are damaged, or have nowhere left to go. */
 int backlog_load(Backlog *backlog);
 void backlog_done(Backlog *backlog);
+
+/* Brings /var up to date for the notices that have changed since the load, which takes no look at the others. */
+int backlog_save(Backlog *backlog);
 
 Parcel *backlog_find(const Backlog *backlog, const char *name);
 

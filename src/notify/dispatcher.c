@@ -60,9 +60,11 @@ static int load(Dispatcher *d) {
 static bool may_start(const Dispatcher *d, const Lane *lane, usec_t now) {
     size_t n_busy = 0;
 
+    if (lane->carried || lane->not_before > now)
+        return false;
     FOREACH_ARRAY(other, d->lanes, d->n_lanes)
         n_busy += other->carried && other->owner == lane->owner;
-    return !lane->carried && lane->not_before <= now && n_busy < COURIERS_PER_OWNER_MAX;
+    return n_busy < COURIERS_PER_OWNER_MAX;
 }
 
 /* A lane that is ready and has nothing to carry is closed. */
@@ -90,11 +92,24 @@ static bool wants_load(const Dispatcher *d, usec_t now) {
     return d->load_at <= now;
 }
 
+/* What happens to a notice that is loaded is our own doing. */
+static void take_events(Dispatcher *d) {
+    _Alignas(struct inotify_event) char events[4096];
+
+    for (ssize_t size; (size = read(d->inotify, events, sizeof events)) > 0;)
+        for (const char *next = events; next < events + size;) {
+            const struct inotify_event *event = (const void *)next;
+
+            if (event->len == 0 || !backlog_find(&d->backlog, event->name))
+                d->load_at = MIN(d->load_at, monotonic_after(BACKLOG_SETTLING));
+            next += sizeof *event + event->len;
+        }
+}
+
 static void await_news(Dispatcher *d, usec_t now) {
     _cleanup_free_ struct pollfd *fds = xcalloc(d->n_lanes + 1, sizeof(struct pollfd));
     usec_t until = MIN(d->load_at, d->save_at);
     size_t n = 0;
-    char events[4096];
 
     fds[n++] = (struct pollfd){.fd = d->inotify, .events = POLLIN};
     FOREACH_ARRAY(lane, d->lanes, d->n_lanes)
@@ -105,8 +120,7 @@ static void await_news(Dispatcher *d, usec_t now) {
             until = MIN(until, lane->not_before);
 
     (void)poll(fds, n, until == NEVER ? -1 : (int)(MAX(until - monotonic_now() + USEC_PER_MSEC, 0) / USEC_PER_MSEC));
-    while (read(d->inotify, events, sizeof events) > 0)
-        d->load_at = MIN(d->load_at, monotonic_after(BACKLOG_SETTLING));
+    take_events(d);
 }
 
 /* crontimer-notify.path starts us again at once unless both directories are empty. */
@@ -132,8 +146,9 @@ static int dispatch(void) {
 
     for (;;) {
         FOREACH_ARRAY(lane, d.lanes, d.n_lanes)
-            if (lane_finish(lane, &d.backlog))
-                d.save_at = 0;
+            lane_finish(lane, &d.backlog);
+        if (backlog_save(&d.backlog) < 0)
+            d.save_at = MIN(d.save_at, monotonic_after(DISK_RETRY));
 
         usec_t now = monotonic_now();
         r = wants_load(&d, now) ? load(&d) : 0;

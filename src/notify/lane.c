@@ -150,9 +150,9 @@ static void take_failure(Lane *lane, const Backlog *backlog, Parcel *parcel) {
         monotonic_after(hopeless || lane->turn == TURN_PROBE ? SPACING : delay_after_failure(lane) * USEC_PER_SEC);
 }
 
-bool lane_finish(Lane *lane, const Backlog *backlog) {
+void lane_finish(Lane *lane, const Backlog *backlog) {
     if (!lane->carried || !courier_finish(&lane->courier, /* patience= */ 0))
-        return false;
+        return;
 
     Parcel *parcel = backlog_find(backlog, lane->carried);
     bool in_turn = lane->turn != TURN_PROBE;
@@ -164,5 +164,4 @@ bool lane_finish(Lane *lane, const Backlog *backlog) {
     if (parcel && in_turn && !parcel_awaits(parcel, lane->route))
         *map_slot(&lane->served, parcel->notice.texts[NOTICE_USER]) = lane; /* any pointer will do */
     unload(lane);
-    return true;
 }

@@ -36,5 +36,5 @@ void lane_done(Lane *lane);
 
 /* Starts a courier, if some notice waits for this lane. */
 void lane_start(Lane *lane, const Backlog *backlog);
-/* Returns whether the courier had its verdict. That is then written to the queue, and the lane is free. */
-bool lane_finish(Lane *lane, const Backlog *backlog);
+/* If the courier has its verdict, that is written to the queue, and the lane is free. */
+void lane_finish(Lane *lane, const Backlog *backlog);

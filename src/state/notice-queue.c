@@ -86,7 +86,7 @@ static int save_one(const char *root, const char *name) {
 
 typedef struct Changes {
     const char *root;
-    char **names;
+    char *const *names;
 } Changes;
 
 static int save_changes(const void *argument) {
@@ -99,6 +99,10 @@ static int save_changes(const void *argument) {
         result = MIN(result, r);
     }
     return result;
+}
+
+int notice_queue_save_only(const char *root, char *const *names) {
+    return disk_write(save_changes, &(Changes){root, names}, /* fd= */ -1);
 }
 
 int notice_queue_add(const char *root, const Notice *notice) {
@@ -126,7 +130,7 @@ int notice_queue_add(const char *root, const Notice *notice) {
     if (r < 0)
         return log_errno(r, "Cannot keep a notice about %s in %s", notice->texts[NOTICE_JOB], RUNTIME_NOTICE_DIR);
 
-    r = disk_write(save_changes, &(Changes){root, changed}, /* fd= */ -1);
+    r = notice_queue_save_only(root, changed);
     if (r < 0)
         log_warning_errno(r, "A notice about %s is not safe from a reboot yet: cannot write to %s",
                           notice->texts[NOTICE_JOB], NOTICE_DIR);
@@ -163,7 +167,7 @@ int notice_queue_save(const char *root) {
 
         int saved = list_queue(root, *directory, &names);
         if (saved >= 0 && names[0])
-            saved = disk_write(save_changes, &(Changes){root, names}, /* fd= */ -1);
+            saved = notice_queue_save_only(root, names);
         r = MIN(r, saved);
     }
     return r;

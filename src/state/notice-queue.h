@@ -27,3 +27,5 @@ void notice_queue_remove(const char *root, const char *name);
 int notice_queue_restore(const char *root);
 /* Restores, and then brings /var up to date. */
 int notice_queue_save(const char *root);
+/* Brings /var up to date for these alone. */
+int notice_queue_save_only(const char *root, char *const *names);
