@@ -12,6 +12,7 @@
 #include "base/fs.h"
 #include "base/strv.h"
 #include "base/text.h"
+#include "systemd/drop-ins.h"
 #include "systemd/unit-text.h"
 
 #define SUFFIX ".timer"
@@ -87,12 +88,7 @@ static int note_wanted(const HostTimers *timers, const char *directory, const ch
 }
 
 static int compare_names(const void *a, const void *b) {
-    return strcmp(path_filename(*(char *const *)a), path_filename(*(char *const *)b));
-}
-
-static void sort_by_filename(char **paths) {
-    if (paths)
-        qsort(paths, strv_length(paths), sizeof(char *), compare_names);
+    return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 static int find_enabled(HostTimers *timers) {
@@ -119,7 +115,8 @@ static int find_enabled(HostTimers *timers) {
             strv_consume(&timers->enabled, xstrdup(true_name));
         *map_slot(&seen, true_name) = &seen;
     }
-    sort_by_filename(timers->enabled);
+    if (timers->enabled)
+        qsort(timers->enabled, strv_length(timers->enabled), sizeof(char *), compare_names);
     return 0;
 }
 
@@ -167,57 +164,22 @@ static char *find_unit_file(const HostTimers *timers, const char *name) {
     return NULL;
 }
 
-/* For "a-b@c.timer": that, "a-b@.timer", "a-@c.timer", "a-@.timer" and "a-.timer", each with ".d". */
-static void add_drop_in_directories(char ***entries, const char *name) {
-    size_t full = MIN(strcspn(name, "@"), strlen(name) - strlen(SUFFIX));
-
-    for (size_t length = full; length > 1 || length == full; length--) {
-        if (length < full && name[length - 1] != '-')
-            continue;
-        strv_consume(entries, xasprintf("%.*s%s.d", (int)length, name, name + full));
-        if (name[full] == '@')
-            strv_consume(entries, xasprintf("%.*s@" SUFFIX ".d", (int)length, name));
-        if (name[full] == '@' && length < full)
-            strv_consume(entries, xasprintf("%.*s" SUFFIX ".d", (int)length, name));
-    }
-}
-
-/* Of the files with one name, the first that is found counts. */
-static int collect_drop_ins(const HostTimers *timers, const char *const *entries, Map *seen, TimerFiles *files) {
-    STRV_FOREACH(directory, timers->directories)
-        STRV_FOREACH(entry, entries) {
-            _cleanup_(strv_freep) char **names = NULL;
-
-            int r = list(timers, *directory, *entry, &names);
-            if (r < 0) {
-                files->unreadable = text_join(*directory, "/", *entry, NULL);
-                return r;
-            }
-            STRV_FOREACH(name, names)
-                if (endswith(*name, ".conf") && !map_get(seen, *name)) {
-                    *map_slot(seen, *name) = seen;
-                    strv_consume(&files->drop_ins, text_join(*directory, "/", *entry, "/", *name, NULL));
-                }
-        }
-    return 0;
-}
-
 static int find_drop_ins(const HostTimers *timers, const char *name, TimerFiles *files) {
-    _cleanup_(strv_freep) char **entries = NULL;
-    _cleanup_(map_done) Map seen = {};
+    _cleanup_(unit_drop_ins_done) UnitDropIns found = {};
+    _cleanup_(strv_freep) char **names = NULL;
 
-    add_drop_in_directories(&entries, name);
+    strv_consume(&names, xstrndup(name, strlen(name) - strlen(SUFFIX)));
     STRV_FOREACH(alias, timers->aliases) {
         _cleanup_free_ char *other = xstrndup(*alias, strcspn(*alias, "="));
 
         if (streq(host_timers_true_name(timers, other), name))
-            add_drop_in_directories(&entries, other);
+            strv_consume(&names, xstrndup(other, strlen(other) - strlen(SUFFIX)));
     }
 
-    int r = collect_drop_ins(timers, (const char *const *)entries, &seen, files);
-    if (r >= 0)
-        r = collect_drop_ins(timers, WORDS("timer.d"), &seen, files);
-    sort_by_filename(files->drop_ins);
+    int r = drop_ins_search(timers->root, timers->directories, (const char *const *)names, "timer", &found,
+                            &files->unreadable);
+    FOREACH_ARRAY(drop_in, found.items, found.n)
+        strv_consume(&files->drop_ins, xstrdup(drop_in->host_path));
     return r;
 }
 

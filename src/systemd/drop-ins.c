@@ -21,6 +21,8 @@ static const char *const unit_directories[] = {
 };
 #define N_BEFORE_OURS 8
 #define N_DIRECTORIES ELEMENTSOF(unit_directories)
+/* In place of one bit for each directory. */
+#define ANYWHERE UINTPTR_MAX
 
 typedef struct Kind {
     const char *suffix, *dependency;
@@ -39,7 +41,11 @@ struct DropIns {
 typedef struct Search {
     const DropIns *index;
     const char *root;
-    int fds[N_DIRECTORIES]; /* without an index */
+    const char *const *directories;
+    size_t n_directories;
+    int fds[N_DIRECTORIES]; /* for the jobs' directories, without an index */
+    int error;              /* the first, which is about `unreadable` */
+    char *unreadable;
     Map seen;
     UnitDropIns found;
 } Search;
@@ -103,6 +109,8 @@ static uintptr_t places_of(const Search *search, const char *name) {
     uintptr_t places = 0;
     struct stat st;
 
+    if (search->directories != unit_directories)
+        return ANYWHERE;
     if (search->index)
         return (uintptr_t)map_get(&search->index->places, name);
 
@@ -125,10 +133,16 @@ static bool is_mask(const char *path) {
 }
 
 static void collect(Search *search, size_t place, const char *entry, const Kind *kind, bool type_wide) {
-    _cleanup_free_ char *directory = text_join(search->root, unit_directories[place], "/", entry, NULL);
+    _cleanup_free_ char *directory = text_join(search->root, search->directories[place], "/", entry, NULL);
     _cleanup_(strv_freep) char **names = NULL;
 
-    exit_if_host_failed(list_directory(directory, &names), directory);
+    int r = list_directory(directory, &names);
+    exit_if_host_failed(r, directory);
+    if (r < 0 && r != -ENOTDIR && search->error == 0) {
+        search->error = r;
+        search->unreadable = xstrdup(directory + strlen(search->root));
+    }
+
     STRV_FOREACH(name, names) {
         if (!kind->dependency && !endswith(*name, ".conf"))
             continue;
@@ -151,35 +165,67 @@ static int compare_filenames(const void *a, const void *b) {
     return strcmp(path_filename(((const DropIn *)a)->path), path_filename(((const DropIn *)b)->path));
 }
 
-/* Of files with one name, the first found counts: by directory, then from the full name to the shortest prefix, and
- * the type-wide ones last of all. */
-static void find_kind(Search *search, const char *name, const char *type, const Kind *kind, bool with_type_wide) {
-    _cleanup_(strv_freep) char **entries = NULL;
-    _cleanup_free_ uintptr_t *places = NULL;
-    _cleanup_free_ char *entry = xcalloc(strlen(name) + strlen(type) + strlen(kind->suffix) + 2, 1);
-    size_t n = 0, first = search->found.n;
+/* Directories such as a-.service.d that may exist, with their places. */
+typedef struct Entries {
+    char **names;
+    uintptr_t *places;
+    size_t n;
+} Entries;
 
-    for (size_t full = strlen(name), length = full; length > 1; length--) {
+static void entries_done(Entries *entries) {
+    strv_free(entries->names);
+    free(entries->places);
+}
+
+static void add_entry(Entries *entries, const Search *search, const char *name) {
+    uintptr_t places = places_of(search, name);
+
+    if (places != 0) {
+        strv_consume(&entries->names, xstrdup(name));
+        ARRAY_APPEND(entries->places, entries->n, places);
+    }
+}
+
+/* For "a-b@c": that, "a-b@", "a-@c", "a-@" and "a-". */
+static void add_entries_of(Entries *entries, const Search *search, const char *name, const char *type,
+                           const Kind *kind) {
+    _cleanup_free_ char *entry = xcalloc(strlen(name) + strlen(type) + strlen(kind->suffix) + 2, 1);
+    size_t full = strcspn(name, "@");
+    const char *tails[] = {name + full, "@", ""};
+
+    for (size_t length = full; length > 1 || length == full; length--) {
         if (length < full && name[length - 1] != '-')
             continue;
-        (void)stpcpy(stpcpy(stpcpy(mempcpy(entry, name, length), "."), type), kind->suffix);
-
-        uintptr_t found = places_of(search, entry);
-        if (found != 0) {
-            strv_consume(&entries, xstrdup(entry));
-            ARRAY_APPEND(places, n, found);
+        for (size_t i = 0; i < (!name[full] ? 1U : length == full ? 2U : 3U); i++) {
+            (void)stpcpy(stpcpy(stpcpy(stpcpy(mempcpy(entry, name, length), tails[i]), "."), type), kind->suffix);
+            add_entry(entries, search, entry);
         }
     }
-    for (size_t place = 0; place < N_DIRECTORIES; place++)
-        for (size_t i = 0; i < n; i++)
-            if (places[i] & BIT(place))
-                collect(search, place, entries[i], kind, /* type_wide= */ false);
+}
 
-    (void)stpcpy(stpcpy(entry, type), kind->suffix);
-    uintptr_t for_all = with_type_wide ? places_of(search, entry) : 0;
-    for (size_t place = 0; place < N_DIRECTORIES; place++)
-        if (for_all & BIT(place))
-            collect(search, place, entry, kind, /* type_wide= */ true);
+static void collect_entries(Search *search, const Entries *entries, const Kind *kind, bool type_wide) {
+    for (size_t place = 0; place < search->n_directories; place++)
+        for (size_t i = 0; i < entries->n; i++)
+            if (entries->places[i] == ANYWHERE || (entries->places[i] & BIT(place)))
+                collect(search, place, entries->names[i], kind, type_wide);
+}
+
+/* Of files with one name, the first found counts: by directory, then from the full name to the shortest prefix, and
+ * the type-wide ones last of all. */
+static void find_kind(Search *search, const char *const *names, const char *type, const Kind *kind,
+                      bool with_type_wide) {
+    _cleanup_(entries_done) Entries own = {}, for_all = {};
+    size_t first = search->found.n;
+
+    STRV_FOREACH(name, names)
+        add_entries_of(&own, search, *name, type, kind);
+    if (with_type_wide) {
+        _cleanup_free_ char *entry = text_join(type, kind->suffix, NULL);
+
+        add_entry(&for_all, search, entry);
+    }
+    collect_entries(search, &own, kind, /* type_wide= */ false);
+    collect_entries(search, &for_all, kind, /* type_wide= */ true);
 
     if (search->found.n > first)
         qsort(search->found.items + first, search->found.n - first, sizeof(DropIn), compare_filenames);
@@ -199,7 +245,7 @@ static void find_replacement(Search *search, const char *name, const char *type)
 }
 
 static UnitDropIns find(const DropIns *index, const char *name, const char *type, bool everything) {
-    Search search = {.index = index, .root = drop_ins_root(index)};
+    Search search = {index, drop_ins_root(index), unit_directories, N_DIRECTORIES};
 
     for (size_t place = 0; !index && place < N_DIRECTORIES; place++) {
         search.fds[place] = open(unit_directories[place], O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -208,17 +254,28 @@ static UnitDropIns find(const DropIns *index, const char *name, const char *type
     }
 
     FOREACH_ARRAY(kind, kinds, ELEMENTSOF(kinds))
-        find_kind(&search, name, type, kind, everything);
+        find_kind(&search, WORDS(name), type, kind, everything);
     if (everything)
         find_replacement(&search, name, type);
 
     for (size_t place = 0; !index && place < N_DIRECTORIES; place++)
         closep(&search.fds[place]);
+    free(search.unreadable);
     return search.found;
 }
 
 UnitDropIns drop_ins_find(const DropIns *index, const char *name, const char *type) {
     return find(index, name, type, /* everything= */ true);
+}
+
+int drop_ins_search(const char *root, char *const *directories, const char *const *names, const char *type,
+                    UnitDropIns *found, char **unreadable) {
+    Search search = {NULL, root ?: "", (const char *const *)directories, strv_length(directories)};
+
+    find_kind(&search, names, type, &kinds[0], /* with_type_wide= */ true);
+    *found = search.found;
+    *unreadable = search.unreadable;
+    return search.error;
 }
 
 void unit_drop_ins_done(UnitDropIns *found) {

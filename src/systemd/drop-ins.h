@@ -41,6 +41,10 @@ char *const *drop_ins_paths(const DropIns *index);
 
 /* `type` is "service" or "timer". With a NULL index it looks on the host, which is cheaper for a single unit. */
 UnitDropIns drop_ins_find(const DropIns *index, const char *name, const char *type);
+/* The .conf files of any unit, whose `names` are its own and its aliases, without the type. It sets `found` also after
+ * an error, and then `unreadable` to the host's path of that directory. */
+int drop_ins_search(const char *root, char *const *directories, const char *const *names, const char *type,
+                    UnitDropIns *found, char **unreadable);
 void unit_drop_ins_done(UnitDropIns *found);
 
 /* Whether its line has settings, or a drop-in that is not type-wide applies to its service. `index` may be NULL. */
