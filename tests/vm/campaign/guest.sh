@@ -151,6 +151,8 @@ read_only_var() {
     sleep 3
     probe @read-only
     mount --bind /var /var
+    # A job with PrivateTmp= that starts now keeps this /var, and must not lose the logs with the unmount.
+    mount --make-private /var
     mount --bind /var/log /var/log
     mount -o remount,bind,ro /var
     check "/var is read-only" test -d /var/lib/crontimer -a ! -w /var/lib/crontimer

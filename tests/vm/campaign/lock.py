@@ -63,12 +63,11 @@ def _hold(timeline: Timeline, start: Line, kills: list[Place]) -> Hold:
 
 def _waits(timeline: Timeline, due: Iterable[tuple[str, int, Place]]) -> Iterator[Wait]:
     """Each wait that ended in a start, and of the others the part in which no fault can have ended them."""
-    waits = [
-        Wait(line.name, line.slot, came, line.place)
-        for line in timeline.lines
-        if line.name in LOCKED and (came := timeline.arrival(line.name, line.slot, line.place))
-    ]
-    yield from waits
+    # No timer fires for a slot that the clock lands behind on its way back, so nobody knows when that wait began.
+    landings = {jump.after.place for jump in timeline.jumps if jump.size < 0}
+    for line in timeline.lines:
+        if line.name in LOCKED and (begin := timeline.arrival(line.name, line.slot, line.place)) and begin not in landings:
+            yield Wait(line.name, line.slot, begin, line.place)
 
     for job, slot, came in due:
         if job in LOCKED and not any(came.plus(-FIRING) <= s.place for s in timeline.starts.get((job, slot), ())):
