@@ -31,7 +31,7 @@ END
         job overlap '3,4 12 * * *' 'probe overlap; sleep 80'
         job orphan '5-8 12 * * *' 'probe orphan; mkdir /run/orphan || exit 0; sleep 150' CRON_OVERLAP=skip
         job frozen '9,10,11 12 * * *' 'echo $EPOCHSECONDS >>/run/frozen' SHELL=/bin/bash | sed '$s|=.*|=/bin/sh|'
-        job paged '0 0 1 1 *' 'head -c 1M /dev/zero; exit 1' CRON_RETRIES=5 CRON_TIMEOUT=30s
+        job paged '0 0 1 1 *' 'head -c 1M /dev/zero & sleep 2; exit 1' CRON_RETRIES=5 CRON_TIMEOUT=30s
         job renamed '13,14 12 * * *' 'probe renamed; mkdir /run/renamed || exit 0; sleep 90' CRON_OVERLAP=wait
         job window '16,17 12 * * *' 'echo "$CRONTIMER_LAST_SUCCESS" >>/var/log/window'
         job shutdown '18 12 * * *' clean-up
