@@ -25,6 +25,7 @@ class Checker:
 
     def violations(self) -> list[str]:
         return [
+            *(f"A ledger was lost: {message}" for message in self.evidence.damage),
             *self._check_ids(),
             *self._check_starts(),
             *self._check_slots(),

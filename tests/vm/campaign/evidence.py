@@ -52,6 +52,8 @@ def parse_instant(text: str) -> float:
 class Evidence:
     lines: list[Line] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
+    # What crontimer said of ledgers that it could not read.
+    damage: list[str] = field(default_factory=list)
     boots: int = 0
     _jobs_by_unit: dict[str, str] = field(default_factory=dict)
 
@@ -82,6 +84,8 @@ class Evidence:
         return Line(name, Place(self.boots, float(uptime)), parse_instant(clock), run_id.partition("@")[2])
 
     def _add_entry(self, entry: dict[str, str]) -> None:
+        if "is damaged" in (entry.get("MESSAGE") or ""):
+            self.damage.append(f"{entry['MESSAGE']} (boot {self.boots + 1})")
         word = entry.get("CRONTIMER_REASON") or entry.get("CRONTIMER_RESULT")
         if word and "CRONTIMER_SLOT" in entry:
             unit = entry["CRONTIMER_JOB"]

@@ -66,7 +66,11 @@ def _waits(timeline: Timeline, due: Iterable[tuple[str, int, Place]]) -> Iterato
     # No timer fires for a slot that the clock lands behind on its way back, so nobody knows when that wait began.
     landings = {jump.after.place for jump in timeline.jumps if jump.size < 0}
     for line in timeline.lines:
-        if line.name in LOCKED and (begin := timeline.arrival(line.name, line.slot, line.place)) and begin not in landings:
+        if (
+            line.name in LOCKED
+            and (begin := timeline.arrival(line.name, line.slot, line.place))
+            and begin not in landings
+        ):
             yield Wait(line.name, line.slot, begin, line.place)
 
     for job, slot, came in due:
