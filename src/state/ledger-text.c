@@ -23,7 +23,7 @@ static void put_run(Buffer *out, unsigned version, const char *key, const Run *r
                   run->duration, result_to_string(result), run->status, run->overlaps);
     if (version > 1 && run->leader != 0 && run->result == RESULT_NONE)
         buffer_printf(out, "leader %i %" PRIu64 "\n", run->leader, run->leader_birth);
-    if (version > 1 && run->turn != 0)
+    if (version > 1 && run->turn != 0 && run->result == RESULT_NONE)
         buffer_printf(out, "turn %" PRIi64 "\n", run->turn);
 }
 
@@ -177,7 +177,9 @@ static void read_line(Words *words, const char *key, Ledger *ledger) {
     } else if (streq(key, "leader") && ledger->n_open > 0) {
         ledger->open[ledger->n_open - 1].leader = next_count(words);
         ledger->open[ledger->n_open - 1].leader_birth = (uint64_t)next_between(words, 0, USEC_MAX);
-    } else if (streq(key, "turn") && ledger->n_open > 0)
+    } else if (streq(key, "turn") && ledger->last.result != RESULT_NONE)
+        (void)next_count(words); /* version 0.3.0 wrote one for a run that had ended while it waited */
+    else if (streq(key, "turn") && ledger->n_open > 0)
         ledger->open[ledger->n_open - 1].turn = next_between(words, 0, INT32_MAX);
     else if (streq(key, "done") && ledger->n_successes < LEDGER_SUCCESSES_MAX)
         ARRAY_APPEND(ledger->successes, ledger->n_successes, next_window(words));

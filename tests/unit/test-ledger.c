@@ -65,6 +65,23 @@ TEST(version_1_is_migrated_whole) {
     assert_string_equal(back, version_1);
 }
 
+TEST(a_run_that_ended_while_it_waited_for_a_lock_loads) {
+    _cleanup_(ledger_done) Ledger ledger = {}, loaded = {};
+
+    ledger_end_run(&ledger, &(Run){.slot = 60, .turn = 3, .result = RESULT_INTERRUPTED}, (Moment){});
+    _cleanup_free_ char *text = format(&ledger);
+    assert_null(strstr(text, "turn"));
+    assert_int_equal(parse(text, &loaded), 0);
+
+    /* As version 0.3.0 wrote it, alone and beside a run that is waiting. */
+    assert_int_equal(parse("crontimer-ledger 2\nlast 60 0 timer 7 0 0 0 interrupted 0 0\nturn 3\nend\n", &loaded), 0);
+    assert_int_equal(parse("crontimer-ledger 2\nopen 120 0 timer 8 0 0 0 none 0 0\nturn 5\n"
+                           "last 60 0 timer 7 0 0 0 interrupted 0 0\nturn 3\nend\n",
+                           &loaded),
+                     0);
+    assert_int_equal(loaded.open[0].turn, 5);
+}
+
 TEST(damage_is_refused) {
     static const char *const texts[] = {
         "",
@@ -184,6 +201,7 @@ TEST(every_piled_up_run_is_kept) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(version_1_loads),
+        cmocka_unit_test(a_run_that_ended_while_it_waited_for_a_lock_loads),
         cmocka_unit_test(damage_is_refused),
         cmocka_unit_test(what_loads_after_damage_can_be_written),
         cmocka_unit_test(only_a_slot_that_was_taken_gets_a_round),
