@@ -15,6 +15,9 @@ from .pauses import check_pauses
 from .plan import HOME_ZONE
 from .timeline import CORRECTION, FIRING, ON_TIME, Timeline, describe
 
+# check_pauses() says when "paused" is right.
+POLICY_SKIPS = ("overlap", "paused")
+
 
 class Checker:
     def __init__(self, evidence: Evidence) -> None:
@@ -121,7 +124,7 @@ class Checker:
             self.figures[f"slots due: {fate}"] += 1
             if fate is None:
                 yield f"Neither ran nor is on record: {describe(job, slot, place)}"
-            elif fate not in ("ran", "held back", "overlap", "paused") and not self._was_disturbed(job, place):
+            elif fate not in ("ran", "held back", *POLICY_SKIPS) and not self._was_disturbed(job, place):
                 yield f"Lost as '{fate}' with no fault to explain it: {describe(job, slot, place)}"
 
     def _fate(self, job: str, slot: int, place: Place) -> str | None:
@@ -134,10 +137,15 @@ class Checker:
             for jump in self.timeline.jumps
         ):
             return "held back"
-        for record in self.evidence.records:
-            if record.job == job and record.first <= slot <= record.last and record.place >= since:
-                return record.word
-        return "ran later" if any(line.place > place for line in self.timeline.starts.get((job, slot), ())) else None
+        if records := self.timeline.records_of(job, slot, since):
+            # The end of a run from the slot's last round may be recorded just before this round's skip.
+            skips = (record for record in records if record.word in POLICY_SKIPS and record.place <= until)
+            return next(skips, records[0]).word
+        if any(line.place > place for line in self.timeline.starts.get((job, slot), ())):
+            return "ran later"
+        # If the clock moves on before the first firing after a step back, the job has seen no second round.
+        moved_on = self.timeline.events_between(place, place.plus(FIRING)) & {"@step-from", "@cut", "@down"}
+        return "settled in an earlier round" if moved_on and self.timeline.records_of(job, slot, Place(0, 0)) else None
 
     def _was_disturbed(self, job: str, place: Place) -> bool:
         """Reloads, edits, zones and disks may cost no slot."""
