@@ -12,6 +12,8 @@ from pathlib import Path
 
 SIZES = (1, 1000, 10_000)
 REPEATS = 5
+# These exit with 1 when they find something.
+REPORTS = {"audit", "status"}
 SCHEDULES = (
     "{m} {h} * * *",
     "*/15 * * * *",
@@ -51,7 +53,7 @@ def cpu_milliseconds(command: list[str]) -> float:
         command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env={"TZ": "America/New_York"}
     )
     _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
+    if os.waitstatus_to_exitcode(status) not in ((0, 1) if REPORTS & set(command) else (0,)):
         sys.exit(f"{' '.join(command)} failed")
     return float(usage.ru_utime + usage.ru_stime) * 1000
 
@@ -59,7 +61,7 @@ def cpu_milliseconds(command: list[str]) -> float:
 def peak_megabytes(command: list[str]) -> float:
     """Through time(1), since a child of this process would count Python's memory too."""
     timed = ["/usr/bin/time", "-f", "%M", *command]
-    result = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    result = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
     return int(result.stderr.split()[-1]) / 1024
 
 

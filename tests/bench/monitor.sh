@@ -1,6 +1,7 @@
 # Times list, status and history against systemctl and journalctl, with 1000 jobs and two lengths of journal.
-# Run it with: tests/vm/run -v tests/bench/monitor.sh
+# Run it with: tests/bench/run monitor
 # shellcheck shell=bash
+# suites: bookworm
 # packages: systemd-journal-remote
 # memory: 2048
 # disk: 2048
@@ -8,7 +9,6 @@
 
 JOBS=1000
 DAYS=10
-TRIES=3
 JOURNAL=/var/log/journal/5f0c2e9a7b1d4c38a6e4d2b09c817f35
 
 # day_of_records DAYS_AGO: the start and end of an hourly run of each job, in the journal's export format.
@@ -33,6 +33,7 @@ day_of_records() {
 
 setup() {
     local n
+    put /usr/local/lib/stopwatch.sh </scenario/checkout/tests/bench/stopwatch.sh
     for ((n = 0; n < JOBS; n++)); do
         printf '# name: j%d\n%d 3 * * * root true %d\n' "$n" $((n % 60)) "$n"
     done | put /etc/cron.d/many
@@ -48,31 +49,25 @@ setup() {
     mv /var/log/days/0/* "$JOURNAL"
 }
 
-# measure COMMAND...: prints the least wall time of a few tries.
-measure() {
-    local try began took best=
-    for ((try = 0; try < TRIES; try++)); do
-        began=${EPOCHREALTIME/./}
-        "$@" >/tmp/output
-        took=$((${EPOCHREALTIME/./} - began))
-        [[ $best && $best -le $took ]] || best=$took
-    done
-    printf '%6d ms %5d lines  %s\n' $((best / 1000)) "$(wc -l </tmp/output)" "$*"
+timed() {
+    measure "$*" "$@"
 }
 
 measure_all() {
     echo "$1 records:"
-    measure systemctl list-timers
-    measure crontimer list
-    measure crontimer status
-    measure journalctl -u cron-many-j500.service
-    measure crontimer history cron-many-j500
-    measure crontimer history cron-many-j500 --since 2027-01-01
-    measure crontimer history y-j500
+    timed systemctl list-timers
+    timed crontimer list
+    timed crontimer status
+    timed journalctl -u cron-many-j500.service
+    timed crontimer history cron-many-j500
+    timed crontimer history cron-many-j500 --since 2027-01-01
+    timed crontimer history y-j500
 }
 
 main() {
     local n ledger
+    # shellcheck source=tests/bench/stopwatch.sh
+    source /usr/local/lib/stopwatch.sh
     wait_for 200 "crontimer is up" systemctl -q is-active crontimer.service
     crontimer run cron-many-j0
     ledger=$(</run/crontimer/ledger/cron-many-j0)
