@@ -10,17 +10,16 @@
 /* Enough for PID 1 to begin with the jobs. It takes no new client until it is through. */
 #define HEAD_START (100 * USEC_PER_MSEC)
 
-void bulk_start(Manager *manager, int unit_directory, const char *const *jobs, size_t n, Map *running) {
+void bulk_start(Manager *manager, int unit_directory, char *const *units, size_t n, Map *running) {
     _cleanup_(buffer_done) Buffer text = {};
 
     /* It must not stay, or PID 1 would keep the timers loaded, and each edit would need a reload. */
     buffer_puts(&text, "[Unit]\nDescription=New cron timers\nDefaultDependencies=no\nConflicts=shutdown.target\n"
                        "StopWhenUnneeded=yes\nWants=");
-    FOREACH_ARRAY(job, jobs, n) {
+    FOREACH_ARRAY(unit, units, n) {
         /* A line may have no more than 1 MiB. */
-        buffer_puts(&text, (job - jobs) % 1000 == 999 ? "\nWants=" : " ");
-        buffer_puts(&text, *job);
-        buffer_puts(&text, ".timer");
+        buffer_puts(&text, (unit - units) % 1000 == 999 ? "\nWants=" : " ");
+        buffer_puts(&text, *unit);
     }
     buffer_putc(&text, '\n');
 

@@ -299,15 +299,30 @@ static bool wants_start(const Swap *swap) {
     return swap->change->pending.due && swap->change->stored && swap->units.text[UNIT_TIMER].data;
 }
 
+/* Of a slice that has not been started, systemd 257 visits all members for each unit that a reload frees. */
 static void start_many(const Update *update, Map *running) {
-    _cleanup_free_ const char **names = NULL;
-    size_t n = 0;
+    _cleanup_(strv_freep) char **units = NULL;
+    _cleanup_(map_done) Map slices = {};
+    size_t n = 0, n_timers = 0;
 
-    FOREACH_ARRAY(swap, update->swaps, update->n_swaps)
-        if (wants_start(swap))
-            ARRAY_APPEND(names, n, swap->change->job->name);
-    if (n >= BULK_START_MIN)
-        bulk_start(update->pass->manager, update->directory, names, n, running);
+    FOREACH_ARRAY(swap, update->swaps, update->n_swaps) {
+        const Job *job = swap->change->job;
+
+        if (!wants_start(swap))
+            continue;
+        ARRAY_APPEND(units, n, text_join(job->name, unit_suffixes[UNIT_TIMER], NULL));
+        n_timers++;
+
+        _cleanup_free_ char *slice =
+            swap->units.placement.slice > 0 ? placement_slice(swap->units.placement, job->user) : NULL;
+        if (slice && !map_get(&slices, slice)) {
+            *map_slot(&slices, slice) = swap;
+            ARRAY_APPEND(units, n, TAKE_PTR(slice));
+        }
+    }
+    ARRAY_APPEND(units, n, NULL);
+    if (n_timers >= BULK_START_MIN)
+        bulk_start(update->pass->manager, update->directory, units, n - 1, running);
 }
 
 static void start_timers(Update *update) {

@@ -4,9 +4,9 @@
 #include "base/text.h"
 
 #define SLICE_NAME_MAX 200
-#define HEADING "# Among many jobs of one user:\n"
-/* Whenever PID 1 starts or forgets a unit, it visits all members of its slice and of each slice above. That is least
- * with as many slices as each has members, so a new one begins at each square number of jobs, from this one's. */
+#define HEADING "# One of many:\n"
+/* Whenever PID 1 starts or forgets a unit, it visits all members of its slice and of each slice above. A slice costs it
+ * four times as much as a service. So a new one begins at each odd square number of jobs, from this one's. */
 #define FIRST_ROOT 5
 
 typedef struct Tally {
@@ -39,7 +39,7 @@ Placement placer_add(Placer *placer, const Job *job, time_t now) {
     }
 
     Tally *tally = *slot;
-    unsigned root = tally->slice + FIRST_ROOT;
+    unsigned root = FIRST_ROOT + 2 * tally->slice;
 
     if (tally->n_jobs++ == root * root)
         tally->slice++;
@@ -61,33 +61,39 @@ Placement placer_add(Placer *placer, const Job *job, time_t now) {
 
 /* A dash would nest one user's slice in another's, so the name is escaped as systemd-escape(1) does it. */
 static void put_slice_stem(const char *user, Buffer *out) {
-    size_t limit = out->size + SLICE_NAME_MAX;
-
     buffer_puts(out, "system-cron-");
-    for (const char *p = user; *p && out->size < limit; p++)
+    for (const char *p = user; *p && out->size < SLICE_NAME_MAX; p++)
         if (is_alphanumerical(*p) || *p == '_' || (*p == '.' && p > user))
             buffer_putc(out, *p);
         else
             buffer_printf(out, "\\x%02x", (unsigned char)*p);
 }
 
-char *unit_slice_of_user(const char *user) {
+char *placement_slice(Placement placement, const char *user) {
     Buffer name = {};
 
     put_slice_stem(user, &name);
+    if (placement.slice > 0) {
+        buffer_putc(&name, '-');
+        buffer_put_number(&name, placement.slice, 0);
+    }
     buffer_puts(&name, ".slice");
     return name.data;
+}
+
+char *unit_slice_of_user(const char *user) {
+    return placement_slice((Placement){}, user);
 }
 
 void placement_put(Placement placement, const char *user, Buffer *service) {
     if (placement.slice > 0 || placement.waits_turn)
         buffer_puts(service, HEADING);
     if (placement.slice > 0) {
+        _cleanup_free_ char *slice = placement_slice(placement, user);
+
         buffer_puts(service, "Slice=");
-        put_slice_stem(user, service);
-        buffer_putc(service, '-');
-        buffer_put_number(service, placement.slice, 0);
-        buffer_puts(service, ".slice\n");
+        buffer_puts(service, slice);
+        buffer_putc(service, '\n');
     }
     if (placement.waits_turn)
         buffer_puts(service, "[Unit]\nWants=" TURN_SERVICE "\nAfter=" TURN_SERVICE "\n");

@@ -33,5 +33,6 @@ void placement_put(Placement placement, const char *user, Buffer *service);
 /* Whether two units are the same but for their placement. Either may be NULL. */
 bool placement_aside_equal(const char *a, const char *b);
 
-/* The slice of one user's jobs. */
+char *placement_slice(Placement placement, const char *user);
+/* The slice that holds all of one user's jobs. */
 char *unit_slice_of_user(const char *user);

@@ -40,7 +40,7 @@ TEST(slices_and_their_members_grow_with_the_root_of_the_jobs) {
     assert_int_equal(place(&placer, 25, "@reboot alice a\n").slice, 0);
     assert_int_equal(place(&placer, 1, "@reboot alice a\n").slice, 1);
     assert_int_equal(place(&placer, 1, "@reboot bob a\n").slice, 0);
-    assert_int_equal(place(&placer, 10000 - 26, "@reboot alice a\n").slice, 95);
+    assert_int_equal(place(&placer, 10000 - 26, "@reboot alice a\n").slice, 48);
 }
 
 TEST(a_placement_alone_is_no_change) {

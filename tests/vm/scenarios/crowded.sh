@@ -22,13 +22,14 @@ timers_since() {
 main() {
     local before cgroup
     check_equal "all timers run but the masked one" "$(systemctl list-units --state=active --no-legend 'cron-alice-*.timer' | wc -l)" 39
+    check "systemd remembers what a running slice needs" systemctl --quiet is-active system-cron-alice-1.slice
     check_equal "what started them together is gone" "$(systemctl list-units --all --no-legend 'crontimer-*.target')" ""
 
     sleep_until 2027-06-01T12:00:30Z
     check "at most twelve of alice's go before bob's" test "$(ahead_of_bob 12:00)" -le 12
     cgroup=$(systemctl show -P ControlGroup cron-alice-j49.service)
     check_equal "a job is in a slice within its user's" "$cgroup" \
-        /system.slice/system-cron.slice/system-cron-alice.slice/system-cron-alice-2.slice/cron-alice-j49.service
+        /system.slice/system-cron.slice/system-cron-alice.slice/system-cron-alice-1.slice/cron-alice-j49.service
     check_equal "her limit covers it" "$(</sys/fs/cgroup/system.slice/system-cron.slice/system-cron-alice.slice/pids.max)" 777
 
     before=$(timers_since)
