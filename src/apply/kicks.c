@@ -26,6 +26,24 @@ static bool must_see_correction(const Pass *pass, const Job *job) {
     return ledger.watermark > now && step_back_is_correction(pass->clock_step, ledger.watermark, now);
 }
 
+/* PID 1 forgets a stopped timer, and so does not fire for what it has missed when the admin starts it again. */
+static bool was_stopped_over_slot(Pass *pass, const Job *job) {
+    _cleanup_(ledger_done) Ledger ledger = {};
+    usec_t started = 0;
+    time_t newest;
+
+    if (!job->options.persistent || !schedule_has_slots(&job->schedule) ||
+        job_previous(job, pass->host->now, &newest) < 0)
+        return false;
+
+    pass->found.peek(job->name, &ledger);
+    return ledger.watermark != 0 && ledger.watermark < newest - job->schedule.delay &&
+           manager_is_loaded(pass->manager, job->name, ".timer") &&
+           pass_check(pass, manager_get_number(pass->manager, job->name, ".timer", UNIT_INTERFACE,
+                                               "ActiveEnterTimestamp", &started)) &&
+           started > newest * USEC_PER_SEC;
+}
+
 void kicks_send(Pass *pass) {
     sd_id128_t boot = {};
 
@@ -33,6 +51,8 @@ void kicks_send(Pass *pass) {
     FOREACH_ARRAY(change, pass->changes, pass->n_changes) {
         if (change->pending.due && change->stored && change->timer_ready)
             finish_pending(pass, change, boot);
+        else if (!change->pending.due && was_stopped_over_slot(pass, change->job))
+            pass_check(pass, request_kick(pass->manager, change->job->name, pass->host->now));
         if (must_see_correction(pass, change->job))
             pass_check(pass, request_kick(pass->manager, change->job->name, KICK_TO_LOOK));
     }

@@ -147,8 +147,8 @@ static void put_timer(Buffer *out, const Job *job, bool has_settings, const Zone
     buffer_puts(out, " in ");
     unit_put_text(out, job->source.path, TEXT_MAX);
     buffer_puts(out, COMMON_SETTINGS NO_START_LIMIT "Conflicts=shutdown.target\n");
-    /* The list of starts may have run out while the timer was stopped. */
-    if (plan_renewal(job, now) != 0)
+    /* While the timer was stopped, its list of starts may have run out, or a slot may have passed that is owed. */
+    if (plan_renewal(job, now) != 0 || (job->options.persistent && schedule_has_slots(&job->schedule)))
         buffer_puts(out, "Wants=" CHANGED_SERVICE "\n");
     buffer_puts(out, "\n[Timer]\nAccuracySec=1us\n");
     if (has_settings)

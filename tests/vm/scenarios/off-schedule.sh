@@ -17,6 +17,9 @@ setup() {
         job odd '@every 77s' 'probe odd'
         job rests '@300' 'probe rests; sleep 30'
         job paused '*/10 * * * *' 'probe paused' PERSISTENT=yes
+        job persistent '5 10 * * *' 'probe persistent' PERSISTENT=yes
+        job all '4,6 10 * * *' 'probe all' PERSISTENT=all
+        job held '5 10 * * *' 'probe held' PERSISTENT=yes
     } | put /etc/cron.d/t
 
     local name
@@ -36,11 +39,11 @@ at() {
 main() {
     at 10:02:00 systemctl start cron-t-{five,every,odd}.service
     at 10:03:00 systemctl daemon-reload
-    at 10:03:30 systemctl stop cron-t-{timer,fixed}.timer
+    at 10:03:30 systemctl stop cron-t-{timer,fixed,persistent,all,held}.timer
     at 10:04:58 systemctl start cron-t-edge.service
     at 10:06:00 systemctl daemon-reload
     at 10:07:30 crontimer run cron-t-fixed
-    at 10:08:00 systemctl start cron-t-{timer,fixed}.timer
+    at 10:08:00 systemctl start cron-t-{timer,fixed,persistent,all}.timer
     at 10:09:59.8 systemctl start cron-t-edge.service
 
     at 10:11:00 tee /{run,var/lib}/crontimer/ledger/cron-t-damaged <<<rubbish
@@ -69,6 +72,10 @@ verify() {
     check_contains "a slot of a stopped timer is on record" "$(records timer)" '10:05 missed'
     check_starts fixed ${DAY}10:07:30Z
     check_records fixed '10:07 missed, 10:07 manual success'
+    check_records persistent '10:05 catch-up success'
+    check_starts persistent ${DAY}10:08:00Z
+    check_records all '10:04 catch-up success, 10:06 catch-up success'
+    check_count held 0
     check_starts long ${DAY}10:35:00Z
     check_starts paused ${DAY}10:{00,10,40}:00Z
     check_contains "a paused slot is on record" "$(records paused)" '10:20 paused'
