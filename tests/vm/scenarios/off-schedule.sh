@@ -75,7 +75,7 @@ verify() {
     check_records persistent '10:05 catch-up success'
     check_starts persistent ${DAY}10:08:00Z
     check_records all '10:04 catch-up success, 10:06 catch-up success'
-    check_count held 0
+    check_starts held ${DAY}10:14:00Z
     check_starts long ${DAY}10:35:00Z
     check_starts paused ${DAY}10:{00,10,40}:00Z
     check_contains "a paused slot is on record" "$(records paused)" '10:20 paused'
