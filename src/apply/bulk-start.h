@@ -9,6 +9,6 @@
 /* Below this, the second connection costs more than it saves. */
 #define BULK_START_MIN 32
 
-/* `units` may have others beside the timers. Puts the timers that run afterwards into `running`, by their units' names. It is only a short cut: the caller must
- * start the others, and so learns what is wrong with them. */
+/* `units` may have others beside the timers. Puts the timers that run afterwards into `running`, by their units' names.
+ * It is only a short cut: the caller must start the others, and so learns what is wrong with them. */
 void bulk_start(Manager *manager, int unit_directory, char *const *units, size_t n, Map *running);

@@ -204,7 +204,7 @@ static int has_come_to_rest(JobService *service) {
 /* Nothing that PID 1 could say would change the result, and to connect to it costs half as much as a start. */
 static bool has_ended_well(const JobService *service) {
     return service->s->run.result == RESULT_SUCCESS && service->number == 0 && service->stub.fd < 0 &&
-           !service->stub.news.unit_signalled && !job_settings_restart(&service->settings) &&
+           !service->has_logger && !service->stub.news.unit_signalled && !job_settings_restart(&service->settings) &&
            !job_settings_have(&service->settings, OTHER_COMMANDS);
 }
 

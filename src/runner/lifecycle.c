@@ -65,6 +65,7 @@ static void run_in_service(Lifecycle *l) {
             helpers_close_logger(&l->helpers);
         }
         lives_on = job_service_end_try(service);
+        service->has_logger = keeper_link_has(&l->session, CHILD_LOGGER);
     }
 
     if (l->begun)

@@ -10,10 +10,10 @@
 #include "base/text.h"
 #include "crontab/limits.h"
 #include "runner/twin.h"
+#include "systemd/manager.h"
 #include "systemd/start-socket.h"
 #include "systemd/unit-text.h"
 
-/* PID 1 tells by this directory's time that it has to look for new unit files. */
 #define TWIN_DIR "/run/systemd/system"
 /* It ranks above /etc/systemd/system, so the copies win over drop-ins of the same name that reach a twin by prefix. */
 #define TWIN_DROP_IN_DIR "/run/systemd/transient"
@@ -93,7 +93,6 @@ int twin_write(const char *twin, const Job *job, const char *job_name, const Job
     _cleanup_close_ int directory = open_directory(TWIN_DIR, 0755);
     _cleanup_free_ char *file = xasprintf("%s.service", twin);
     Buffer *service = &units.text[UNIT_SERVICE];
-    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
 
     if (!isempty(user))
         buffer_printf(service, "[Service]\nUser=%s\n", user);
@@ -106,12 +105,7 @@ int twin_write(const char *twin, const Job *job, const char *job_name, const Job
     int r = write_drop_ins(twin, job_name, settings, &units.text[UNIT_DROP_IN]);
     if (r >= 0)
         r = write_with_name(directory, file, service, job_name, 0644);
-
-    /* The file system's own clock is too coarse to tell two quick changes apart. */
-    (void)clock_gettime(CLOCK_REALTIME, &times[1]);
-    if (r >= 0 && futimens(directory, times) < 0)
-        r = -errno;
-    return r < 0 ? log_errno(r, "Cannot write %s", file) : 0;
+    return r < 0 ? log_errno(r, "Cannot write %s", file) : manager_forget_unit_files();
 }
 
 void twin_remove(const char *twin) {
