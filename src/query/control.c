@@ -4,11 +4,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/exit-status.h"
 #include "base/fs.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "ipc/request.h"
 #include "query/control.h"
@@ -117,6 +119,17 @@ static bool is_for_host(const Viewer *viewer, const Query *query) {
     return (query->flags & QUERY_ALL) && !*query->user && viewer->uid == 0 && !viewer->name;
 }
 
+static bool another_cron_runs(void) {
+    _cleanup_(manager_freep) Manager *manager = NULL;
+    _cleanup_(map_done) Map running = {};
+
+    if (cron_is_active(NULL) || sd_booted() <= 0 || manager_connect(&manager) < 0)
+        return false;
+    STRV_FOREACH(unit, WORDS("cron.service", "crond.service", "cronie.service", "cron.target"))
+        (void)manager_list_units(manager, "active", *unit, &running);
+    return running.root;
+}
+
 int answer_pause(const Viewer *viewer, const Query *query, Answer *answer) {
     Pause pause = pause_of_query(query);
 
@@ -125,6 +138,8 @@ int answer_pause(const Viewer *viewer, const Query *query, Answer *answer) {
                            zone_format(zone_of_host(NULL), pause.until).text);
     if (!is_for_host(viewer, query))
         return change_jobs(viewer, query, pause_job);
+    if (another_cron_runs())
+        return command_error("Another cron runs the jobs here, and crontimer cannot pause them.");
 
     int status = put_pause(viewer, &pause, /* job= */ NULL);
     pause_show_on_cron();

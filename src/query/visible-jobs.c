@@ -110,7 +110,8 @@ int visible_jobs_load(VisibleJobs *visible, const Viewer *viewer, JobsUse use, c
         return load_crontabs(visible, viewer);
 
     if (r == -ENOENT)
-        return command_error("crontimer has scheduled no jobs here. See systemctl status crontimer.service.");
+        return command_error("crontimer has scheduled no jobs here. Either another cron runs them, or "
+                             "crontimer.service has not been started.");
     return command_errno(r, "Cannot read %s", JOB_STORE_DIR);
 }
 
