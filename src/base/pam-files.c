@@ -110,9 +110,16 @@ static int put_copy(const Copier *copier, const char *name, const Buffer *copy) 
     return replace_file_at(copier->directory, name, copy, 0600, /* durable= */ false);
 }
 
-static int copy_file(Copier *copier, const char *file, const char *name, Inclusion inclusion);
+static int copy_text(Copier *copier, const char *file, Inclusion inclusion, Buffer *out);
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than INCLUDE_DEPTH_MAX.
+static int copy_file(Copier *copier, const char *file, const char *name, Inclusion inclusion) {
+    _cleanup_(buffer_done) Buffer copy = {};
+
+    return copy_text(copier, file, inclusion, &copy) ?: put_copy(copier, name, &copy);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): likewise.
 static int copy_line(Copier *copier, const char *line, Inclusion inclusion, Buffer *out) {
     static const char login_module[] = "pam_systemd.so";
     size_t length;
@@ -121,8 +128,11 @@ static int copy_line(Copier *copier, const char *line, Inclusion inclusion, Buff
 
     inclusion.kinds &= kinds_of_line(line);
     if (file && inclusion.depth++ < INCLUDE_DEPTH_MAX && exists(copier->rules, file)) {
-        _cleanup_free_ char *name = text_join("+", file, NULL);
+        /* It stands for the file's whole text, and so needs no copy of its own. */
+        if (starts_with_word(skip_blanks(line), "@include"))
+            return copy_text(copier, file, inclusion, out);
 
+        _cleanup_free_ char *name = text_join("+", file, NULL);
         for (char *slash; (slash = strchr(name, '/'));)
             *slash = '+';
         buffer_printf(out, "%.*s%s/%s%s", (int)(included - line), line, copier->rules->copies, name, included + length);
@@ -140,20 +150,20 @@ static int copy_line(Copier *copier, const char *line, Inclusion inclusion, Buff
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): likewise.
-static int copy_file(Copier *copier, const char *file, const char *name, Inclusion inclusion) {
-    _cleanup_(buffer_done) Buffer text = {}, copy = {};
+static int copy_text(Copier *copier, const char *file, Inclusion inclusion, Buffer *out) {
+    _cleanup_(buffer_done) Buffer text = {};
     _cleanup_free_ char *path = path_of(copier->rules, file);
 
     int r = read_file_at(AT_FDCWD, path, RULES_SIZE_MAX, &text);
     for (char *rest = text.data, *line; r >= 0 && (line = strsep(&rest, "\n"));) {
-        /* Most of these files is comment, and each run has PAM read them. */
+        /* These files are mostly comments, and each run has PAM read them. */
         if (*line == '#')
-            buffer_putc(&copy, '#');
+            buffer_putc(out, '#');
         else
-            r = copy_line(copier, line, inclusion, &copy);
-        buffer_putc(&copy, '\n');
+            r = copy_line(copier, line, inclusion, out);
+        buffer_putc(out, '\n');
     }
-    return r < 0 ? r : put_copy(copier, name, &copy);
+    return r;
 }
 
 int pam_copy_rules(const PamRules *rules, const char *file) {
