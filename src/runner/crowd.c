@@ -2,11 +2,14 @@
 #include <fcntl.h>
 
 #include "base/byte-lock.h"
+#include "base/clock.h"
 #include "base/digest.h"
 #include "base/fs.h"
 #include "base/paths.h"
 #include "runner/crowd.h"
 
+/* For the runners that PID 1 has started just before to show themselves. */
+#define HEAD_START (50 * USEC_PER_MSEC)
 #define GIVE_WAY_SECONDS 2
 #define USER_QUEUE_SECONDS 20
 #define HOST_QUEUE_SECONDS 2
@@ -31,6 +34,7 @@ int crowd_begin_start(void) {
 void crowd_give_way(void) {
     _cleanup_close_ int fd = open_locks();
 
+    sleep_usec(HEAD_START);
     (void)byte_lock_take_within(fd, BYTE_STARTING, GIVE_WAY_SECONDS);
 }
 

@@ -46,8 +46,11 @@ main() {
 
     echo '* * * * * root /usr/bin/true' >/etc/cron.d/bench
     measure crontimer
+    sed -i '1i # crontimer: MemoryMax=1G' /etc/cron.d/bench
+    measure "crontimer, a job with settings"
+    sed -i 1d /etc/cron.d/bench
     printf '%s required pam_permit.so\n' auth account session >/etc/pam.d/crontimer
-    : >/etc/pam.d/other
+    rm /etc/pam.d/cron
     measure "crontimer, with an empty PAM stack"
     ok "the profile has run"
 }
