@@ -253,8 +253,9 @@ static void write_files(Update *update) {
     Manager *manager = update->pass->manager;
 
     FOREACH_ARRAY(name, update->obsolete, update->n_obsolete) {
-        for (UnitKind kind = 0; kind < N_UNIT_KINDS; kind++)
-            put_file(update, *name, kind, /* text= */ NULL);
+        /* The service goes last, since it is what the next pass would look for. */
+        FOREACH_ARRAY(kind, ((const UnitKind[]){UNIT_DROP_IN, UNIT_TIMER, UNIT_SERVICE}), N_UNIT_KINDS)
+            put_file(update, *name, *kind, /* text= */ NULL);
         manager_reset_failed(manager, *name, ".timer");
         reset_service(manager, *name, had_settings(update, *name));
         start_socket_remove(*name);
@@ -281,7 +282,8 @@ static void write_files(Update *update) {
             reset_service(manager, name, swap->had_settings);
     }
 
-    if (update->names_changed)
+    /* A pass that was cut short may have written its files, and not come this far. */
+    if (update->names_changed || update->pass->found.markers.pending.root)
         pass_check(update->pass, manager_forget_unit_files());
 }
 
