@@ -147,7 +147,9 @@ static Outcome run_pass(const Snapshot *snapshot, Moment began, bool hurried, bo
 
     if (!manager_is_connected(pass.manager))
         return OUTCOME_DISCONNECTED;
-    last_pass_leave(&pass);
+    /* Under SELinux, the service could not remove a flag that an admin's own process has made. */
+    if (trust_last_pass)
+        last_pass_leave(&pass);
     if (hurried && snapshot_saw(snapshot, COPY_LATE))
         return OUTCOME_FILES_LATE;
     if (hurried && pass.look_soon) {
