@@ -186,7 +186,7 @@ void drop_in_moves_make(Pass *pass) {
     if (n == 0)
         return;
 
-    int in_run = carry(&(Work){moves, n, "/run"}), in_etc = disk_write(carry, &(Work){moves, n, "/etc"}, /* fd= */ -1);
+    int in_run = carry(&(Work){moves, n, "/run"}), in_etc = disk_write(carry, &(Work){moves, n, "/etc"});
     pass->look_again |= in_etc == -EBUSY || in_etc == -ETIMEDOUT;
 
     FOREACH_ARRAY(move, moves, n) {

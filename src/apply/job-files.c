@@ -170,7 +170,7 @@ void job_files_rename_on_disk(Pass *pass) {
 
     int r = list_directory(MOVES_DIR, &names);
     if (r >= 0 && *names)
-        r = disk_write(move_on_disk, /* argument= */ NULL, /* fd= */ -1);
+        r = disk_write(move_on_disk, /* argument= */ NULL);
     if (r == -EBUSY || r == -ETIMEDOUT)
         pass->look_again = true;
     else if (r < 0 && r != -EROFS)

@@ -141,7 +141,7 @@ static Outcome run_pass(const Snapshot *snapshot, Moment began, bool hurried, bo
     tell_systemd(&pass);
 
     ledger_save_unsaved();
-    int r = disk_write(tidy_disk, &pass, /* fd= */ -1);
+    int r = disk_write(tidy_disk, &pass);
     pass.look_again |= r == -EBUSY || r == -ETIMEDOUT;
     watch_update(&pass);
 

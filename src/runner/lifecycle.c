@@ -129,7 +129,7 @@ static void record_end(Lifecycle *l) {
     /* anacron stamps a failure too. A run that was cut off stays due. */
     if (s->job->schedule.class == SCHEDULE_PERIODIC && trigger_is_scheduled(s->run.trigger) && l->skip == SKIP_NONE &&
         s->run.result != RESULT_STOPPED) {
-        int r = disk_write(write_stamp, s, /* fd= */ -1);
+        int r = disk_write(write_stamp, s);
         if (r < 0)
             log_warning_errno(r, "Cannot write the stamp of %s to %s", s->job->name, STAMP_DIR);
     }

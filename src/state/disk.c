@@ -63,7 +63,7 @@ static int await_child(Watch *watch, pid_t pid) {
     return WIFEXITED(status) ? -WEXITSTATUS(status) : -EINTR;
 }
 
-int disk_write(DiskWork *work, const void *argument, int fd) {
+int disk_write(DiskWork *work, const void *argument) {
     _cleanup_(watch_done) Watch watch;
 
     int r = watch_open(&watch);
@@ -72,7 +72,7 @@ int disk_write(DiskWork *work, const void *argument, int fd) {
 
     pid_t pid = fork();
     if (pid == 0) {
-        close_inherited((int[]){fd, watch.lock, watch.done[1]}, 3);
+        close_inherited((int[]){watch.lock, watch.done[1]}, 2);
         _exit(-work(argument));
     }
     return pid < 0 ? -errno : await_child(&watch, pid);

@@ -10,8 +10,8 @@ typedef int DiskWork(const void *argument);
 
 /* Returns what `work` does, which is 0 or a negative errno. -ETIMEDOUT after two seconds of waiting for the disk, and
  * -EBUSY at once while any earlier work is still stalled, so that such children do not pile up. Work that has timed out
- * may yet be done later. Of the caller's descriptors the child has only `fd`, which may be -1. */
-int disk_write(DiskWork *work, const void *argument, int fd);
+ * may yet be done later. The child has none of the caller's open files. */
+int disk_write(DiskWork *work, const void *argument);
 
 /* Writes over the start of a file that exists, and syncs it. It may stall. */
 int overwrite_synced(const char *path, const char *text, size_t size);

@@ -148,8 +148,7 @@ static void mark_unsaved(void) {
 static void save(const LedgerFile *file, const Buffer *text) {
     _cleanup_free_ char *name = file->persistent_fd < 0 ? ledger_file_current_name(file) : NULL;
 
-    int r = name ? disk_write(write_new_copy, &(Copy){name, *text}, /* fd= */ -1)
-                 : disk_overwrite(file->persistent_fd, text);
+    int r = name ? disk_write(write_new_copy, &(Copy){name, *text}) : disk_overwrite(file->persistent_fd, text);
     if (r < 0) {
         log_warning_errno(r, "The ledger of %s lasts only until the next boot: cannot write to %s", file->name,
                           LEDGER_DIR);
@@ -222,7 +221,7 @@ static int save_all(const void *argument) {
 
 void ledger_save_unsaved(void) {
     if (access(UNSAVED_MARKER, F_OK) >= 0 || access(SAVING_MARKER, F_OK) >= 0)
-        (void)disk_write(save_all, /* argument= */ NULL, /* fd= */ -1);
+        (void)disk_write(save_all, /* argument= */ NULL);
 }
 
 void ledger_file_unlock(LedgerFile *file) {

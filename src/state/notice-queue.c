@@ -102,7 +102,7 @@ static int save_changes(const void *argument) {
 }
 
 int notice_queue_save_only(const char *root, char *const *names) {
-    return disk_write(save_changes, &(Changes){root, names}, /* fd= */ -1);
+    return disk_write(save_changes, &(Changes){root, names});
 }
 
 int notice_queue_add(const char *root, const Notice *notice) {

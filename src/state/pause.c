@@ -131,7 +131,7 @@ int pause_put(const char *name, const Pause *pause, uid_t uid) {
     if (*reason)
         buffer_printf(&text, "reason %.*s\n", PAUSE_REASON_MAX, reason);
 
-    int r = disk_write(write_marker, &(Marker){PAUSED_DIR, name, text, uid}, /* fd= */ -1);
+    int r = disk_write(write_marker, &(Marker){PAUSED_DIR, name, text, uid});
     if (r >= 0) {
         (void)unlink(fallback);
         return 0;
@@ -158,7 +158,7 @@ void pause_forget_spent(const char *name) {
     FOREACH_ARRAY(directory, pause_directories, ELEMENTSOF(pause_directories))
         STRV_FOREACH(marked, WORDS(name, PAUSE_ALL))
             if (read_marker(/* root= */ NULL, *directory, *marked).spent)
-                (void)disk_write(remove_spent_marker, &(Marker){*directory, *marked}, /* fd= */ -1);
+                (void)disk_write(remove_spent_marker, &(Marker){*directory, *marked});
 }
 
 int pause_clear(const char *name) {
