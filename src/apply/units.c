@@ -56,7 +56,7 @@ static bool had_settings(const Update *update, const char *name) {
     return path && faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) >= 0;
 }
 
-/* Whether the service or the timer had a file that PID 1 may have loaded, and is not the same now. */
+/* Whether the unit had a file that PID 1 may have loaded, and is not the same now. */
 static bool changes_loadable(const Swap *swap, UnitKind kind) {
     return swap->existed[kind] && (swap->differs[kind] || (kind == UNIT_SERVICE && swap->differs[UNIT_DROP_IN]));
 }
@@ -90,7 +90,7 @@ static void compare_file(const Update *update, Swap *swap, UnitKind kind) {
     if (known && streq_ptr(known, wanted))
         swap->existed[kind] = true;
     else {
-        _cleanup_free_ char *file = text_join(change->job->name, unit_suffixes[kind], NULL);
+        _cleanup_free_ char *file = unit_file_of(change->job->name, kind);
         _cleanup_(buffer_done) Buffer present = {};
 
         swap->existed[kind] = read_file_at(update->directory, file, UNIT_SIZE_MAX, &present) != -ENOENT;
@@ -119,6 +119,8 @@ static void plan_swap(Update *update, Change *change) {
         job_units_finish(&swap.units, change->job, &pass->units);
         compare_file(update, &swap, UNIT_SERVICE);
         compare_file(update, &swap, UNIT_DROP_IN);
+        if (swap.units.has_settings || swap.had_settings)
+            compare_file(update, &swap, UNIT_RUNNER_DROP_IN);
     }
 
     /* A reload may have written the files already, but it starts no timer. And a timer that it gives another service
@@ -222,8 +224,8 @@ static void stop_timers(Update *update) {
 }
 
 static void put_file(Update *update, const char *name, UnitKind kind, const Buffer *text) {
-    _cleanup_free_ char *file = text_join(name, unit_suffixes[kind], NULL);
-    _cleanup_free_ char *parent = kind == UNIT_DROP_IN ? xstrndup(file, strcspn(file, "/")) : NULL;
+    _cleanup_free_ char *file = unit_file_of(name, kind);
+    _cleanup_free_ char *parent = strchr(file, '/') ? xstrndup(file, strcspn(file, "/")) : NULL;
     int r = 0;
 
     if (text && text->data) {
@@ -254,7 +256,8 @@ static void write_files(Update *update) {
 
     FOREACH_ARRAY(name, update->obsolete, update->n_obsolete) {
         /* The service goes last, since it is what the next pass would look for. */
-        FOREACH_ARRAY(kind, ((const UnitKind[]){UNIT_DROP_IN, UNIT_TIMER, UNIT_SERVICE}), N_UNIT_KINDS)
+        FOREACH_ARRAY(kind, ((const UnitKind[]){UNIT_RUNNER_DROP_IN, UNIT_DROP_IN, UNIT_TIMER, UNIT_SERVICE}),
+                      N_UNIT_KINDS)
             put_file(update, *name, *kind, /* text= */ NULL);
         manager_reset_failed(manager, *name, ".timer");
         reset_service(manager, *name, had_settings(update, *name));
@@ -289,11 +292,19 @@ static void write_files(Update *update) {
 
 /* A unit stays loaded while it runs, has failed, or is named by another, such as an admin's drop-in. */
 static bool needs_reload(const Update *update) {
-    FOREACH_ARRAY(swap, update->swaps, update->n_swaps)
+    Manager *manager = update->pass->manager;
+
+    FOREACH_ARRAY(swap, update->swaps, update->n_swaps) {
+        const char *name = swap->change->job->name;
+        bool runner_changes = swap->units.has_settings && changes_loadable(swap, UNIT_RUNNER_DROP_IN);
+        _cleanup_free_ char *runner = runner_changes ? text_join(RUNNER_TEMPLATE, name, NULL) : NULL;
+
         for (UnitKind kind = UNIT_SERVICE; kind <= UNIT_TIMER; kind++)
-            if (changes_loadable(swap, kind) &&
-                manager_is_loaded(update->pass->manager, swap->change->job->name, unit_suffixes[kind]))
+            if (changes_loadable(swap, kind) && manager_is_loaded(manager, name, unit_suffixes[kind]))
                 return true;
+        if (runner && manager_is_loaded(manager, runner, ".service"))
+            return true;
+    }
     return false;
 }
 

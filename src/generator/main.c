@@ -35,25 +35,21 @@ typedef struct Arguments {
 static const char usage[] =
     "Usage: crontimer-generator [--root DIR] [--dialect debian|cronie] [--now UTC] DIR [DIR DIR]";
 
-static int write_file(int directory, const char *name, const char *suffix, Buffer *text) {
-    _cleanup_(buffer_done) Buffer file = {};
-
-    buffer_puts(&file, name);
-    buffer_puts(&file, suffix);
-    if (strchr(suffix, '/')) {
-        _cleanup_free_ char *parent = xstrndup(file.data, strcspn(file.data, "/"));
+static int write_file(int directory, const char *file, const Buffer *text) {
+    if (strchr(file, '/')) {
+        _cleanup_free_ char *parent = xstrndup(file, strcspn(file, "/"));
 
         (void)mkdirat(directory, parent, 0755);
     }
 
-    _cleanup_close_ int fd = openat(directory, file.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    _cleanup_close_ int fd = openat(directory, file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
     if (fd < 0)
-        return log_errno(errno, "Cannot create %s", file.data);
+        return log_errno(errno, "Cannot create %s", file);
 
-    int r = write_all(fd, text->data, TAKE_VALUE(text->size, 0));
+    int r = write_all(fd, text->data, text->size);
     if (r < 0) {
-        (void)unlinkat(directory, file.data, 0);
-        return log_errno(r, "Cannot write %s", file.data);
+        (void)unlinkat(directory, file, 0);
+        return log_errno(r, "Cannot write %s", file);
     }
     return 0;
 }
@@ -64,8 +60,11 @@ static int write_units(int directory, UnitContext *context, const Job *job) {
 
     job_units_finish(&units, job, context);
     for (UnitKind kind = 0; kind < N_UNIT_KINDS && r >= 0; kind++)
-        if (units.text[kind].data)
-            r = write_file(directory, job->name, unit_suffixes[kind], &units.text[kind]);
+        if (units.text[kind].data) {
+            _cleanup_free_ char *file = unit_file_of(job->name, kind);
+
+            r = write_file(directory, file, &units.text[kind]);
+        }
     return r;
 }
 
@@ -100,11 +99,12 @@ static int parse_arguments(int argc, char **argv, Arguments *arguments) {
 static int write_mount_drop_ins(int directory) {
     STRV_FOREACH(mount, WORDS("etc-anacrontab", "etc-cron.d", "etc-cron.d-", "etc-crontab", "var-spool",
                               "var-spool-anacron", "var-spool-cron", "var-spool-cron-")) {
+        _cleanup_free_ char *file = text_join(*mount, ".mount.d/crontimer.conf", NULL);
         _cleanup_(buffer_done) Buffer text = {};
 
         buffer_puts(&text, "[Unit]\nWants=" POLL_SERVICE "\nBefore=" POLL_SERVICE " " MAIN_SERVICE
                            "\nOnSuccess=" POLL_SERVICE "\n");
-        int r = write_file(directory, *mount, ".mount.d/crontimer.conf", &text);
+        int r = write_file(directory, file, &text);
         if (r < 0)
             return r;
     }
@@ -123,7 +123,7 @@ static int run(const Arguments *arguments) {
 
     int result = 0;
     if (!arguments->root) {
-        result = write_file(directory, RELOADED_FLAG, "", &(Buffer){}) ?: write_mount_drop_ins(directory);
+        result = write_file(directory, RELOADED_FLAG, &(Buffer){}) ?: write_mount_drop_ins(directory);
         (void)signal(SIGALRM, give_up);
         (void)alarm(SECONDS_MAX);
     }
@@ -137,7 +137,7 @@ static int run(const Arguments *arguments) {
 
     _cleanup_(unit_context_done) UnitContext context = unit_context_load(arguments->root, host);
     r = context.cron_unit.n == 0 && !arguments->root
-            ? write_file(directory, NOTHING_INHERITED_FLAG, "", &(Buffer){})
+            ? write_file(directory, NOTHING_INHERITED_FLAG, &(Buffer){})
             : cron_unit_write_drop_ins(&context.cron_unit, context.drop_ins, directory, host->dialect);
     result = MIN(result, r);
     FOREACH_ARRAY(job, host->jobs, host->n_jobs) {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include "base/text.h"
 #include "runner/descendants.h"
 #include "runner/job-service.h"
+#include "runner/session.h"
 #include "runner/twin.h"
 #include "systemd/start-socket.h"
 #include "systemd/unit-text.h"
@@ -20,13 +22,15 @@
 #define LONGEST_PAUSE (5 * USEC_PER_SEC)
 /* A process that outlives the shell by less is not yet in the background. */
 #define STRAGGLER_PATIENCE USEC_PER_SEC
-#define OTHER_COMMANDS "ExecCondition ExecStartPre ExecStartPost ExecReload ExecStop ExecStopPost"
+/* How long a start that should be queued may take before PID 1 is asked about it. */
+#define PULL_PATIENCE (3 * USEC_PER_SEC)
 
 void job_service_open(JobService *service, Supervisor *s, char *job_name) {
     *service = (JobService){
         .s = s,
         .job_name = job_name,
         .settings = job_settings_read(s->job, job_name, /* index= */ NULL),
+        .is_pulled = unit_runner_pulls_service(job_name),
         .listener = -1,
         .caller = -1,
         .stub = KEEPER_LINK_CLOSED,
@@ -35,12 +39,16 @@ void job_service_open(JobService *service, Supervisor *s, char *job_name) {
         job_settings_for_visit(&service->settings);
 }
 
-void job_service_release(JobService *service) {
+static void stop_listening(JobService *service) {
     if (service->listener >= 0)
         (void)start_socket_rest(service->watch.unit, /* replace= */ true);
     service->listening = sd_event_source_disable_unref(service->listening);
     closep(&service->listener);
     closep(&service->caller);
+}
+
+void job_service_release(JobService *service) {
+    stop_listening(service);
     service_watch_disconnect(&service->watch);
     if (service->number == 0 && TAKE_VALUE(service->claimed, false))
         (void)ledger_file_claim(&service->s->firing->file, 0, /* take= */ false);
@@ -113,30 +121,77 @@ static int on_caller(sd_event_source *source, int fd, uint32_t events, void *use
     return sd_event_source_set_enabled(source, SD_EVENT_OFF);
 }
 
+static int start_listening(JobService *service) {
+    _cleanup_free_ char *path = start_socket_path(service->watch.unit);
+
+    (void)mkdir(START_SOCKET_DIR, 0700);
+    service->listener = socket_listen(path);
+    if (service->listener < 0)
+        return log_errno(service->listener, "Cannot listen on %s", path);
+    service->listening = supervisor_watch(service->s, service->listener, on_caller, service);
+    return 0;
+}
+
 static int try_start(JobService *service) {
     int r = 0;
 
     for (unsigned number = service->settings.for_visit; r >= 0 && !service->claimed; number++)
         r = claim(service, number);
-    if (r < 0)
-        return r;
+    if (r >= 0 && service->listener < 0 && service->number > 0)
+        r = write_twin(service);
+    if (r >= 0 && service->listener < 0)
+        r = start_listening(service);
+    return r < 0 ? r : service_watch_start(&service->watch);
+}
 
-    if (service->listener < 0) {
-        _cleanup_free_ char *path = start_socket_path(service->watch.unit);
+/* PID 1 queues no start of a service that is active, and keeps this link for journald as long as it is. A wrong guess
+ * costs only time. */
+static bool start_seems_queued(const JobService *service) {
+    _cleanup_free_ char *link = xasprintf("/run/systemd/units/invocation:%s.service", service->job_name);
+    const OwnService *own = service->s->firing->service;
 
-        r = service->number > 0 ? write_twin(service) : 0;
-        if (r < 0)
-            return r;
-        (void)mkdir(START_SOCKET_DIR, 0700);
-        service->listener = socket_listen(path);
-        if (service->listener < 0)
-            return log_errno(service->listener, "Cannot listen on %s", path);
-        service->listening = supervisor_watch(service->s, service->listener, on_caller, service);
+    return service->is_pulled && own->kind == RUNNER_BESIDE && !own->said_ready && !own->executed_anew &&
+           streq(own->job_name, service->job_name) && !service->settings.for_visit &&
+           !service->settings.drop_ins.masked && faccessat(AT_FDCWD, link, F_OK, AT_SYMLINK_NOFOLLOW) < 0;
+}
+
+/* Lets the start go ahead that was queued with the runner's. Returns false if it turns out that there was none. */
+static bool use_queued_start(JobService *service) {
+    Supervisor *s = service->s;
+
+    if (!ledger_file_claim(&s->firing->file, 0, /* take= */ true))
+        return false;
+    service->claimed = true;
+    service->watch.unit = xstrdup(service->job_name);
+    if (start_listening(service) < 0) {
+        job_service_release(service);
+        return false;
     }
-    return service_watch_start(&service->watch);
+
+    usec_t since = monotonic_now(), ask_at = since + PULL_PATIENCE;
+    own_service_ready(s->firing->service);
+    while (service->caller < 0 && supervisor_may_go_on(s) && ask_at < since + FAILURES_PATIENCE) {
+        if (monotonic_now() < ask_at) {
+            supervisor_step(s, ask_at);
+            continue;
+        }
+
+        /* In this order, a service that is busy although it has not been tried is busy with an earlier run. */
+        _cleanup_free_ char *state = service_watch_text(&service->watch, "ActiveState");
+        int tried = state ? service_watch_was_tried(&service->watch, since) : -ENOTCONN;
+        if (tried == 0 && !is_at_rest(state))
+            job_service_release(service);
+        if (tried >= 0)
+            return tried;
+        ask_at = monotonic_after(USEC_PER_SEC);
+    }
+    return true;
 }
 
 bool job_service_start(JobService *service) {
+    if (start_seems_queued(service) && use_queued_start(service))
+        return true;
+
     usec_t give_up = monotonic_after(FAILURES_PATIENCE);
     Supervisor *s = service->s;
     bool started = false;
@@ -202,10 +257,15 @@ static int has_come_to_rest(JobService *service) {
 }
 
 /* Nothing that PID 1 could say would change the result, and to connect to it costs half as much as a start. */
-static bool has_ended_well(const JobService *service) {
-    return service->s->run.result == RESULT_SUCCESS && service->number == 0 && service->stub.fd < 0 &&
-           !service->has_logger && !service->stub.news.unit_signalled && !job_settings_restart(&service->settings) &&
-           !job_settings_have(&service->settings, OTHER_COMMANDS);
+static bool has_ended_plainly(const JobService *service) {
+    const JobSettings *settings = &service->settings;
+    Result result = service->s->run.result;
+    bool is_final = result == RESULT_SUCCESS || result == RESULT_IDLE ||
+                    (result == RESULT_FAILURE && !job_settings_have(settings, "SuccessExitStatus OOMPolicy"));
+
+    return is_final && service->number == 0 && service->stub.fd < 0 && !service->has_logger &&
+           !service->stub.news.unit_signalled && !job_settings_restart(settings) &&
+           !job_settings_have(settings, OTHER_COMMANDS);
 }
 
 static void take_stub(JobService *service) {
@@ -224,7 +284,7 @@ bool job_service_await(JobService *service) {
     /* After a try, a service that is not restarted comes to rest by itself. */
     bool must_stop = s->usage.tries == 0 || job_settings_restart(&service->settings);
 
-    if (service->caller < 0 && has_ended_well(service))
+    if (service->caller < 0 && has_ended_plainly(service))
         return false;
     for (usec_t pause = FIRST_PAUSE;; pause = MIN(2 * pause, LONGEST_PAUSE)) {
         int r = service->caller >= 0 ? greet_caller(service) : 0;
@@ -261,7 +321,13 @@ static int stub_exit_status(const JobService *service) {
     return !chains ? EXIT_SUCCESS : service->stopped ? run_exit_status(run) : STUB_EXIT_CUT_OFF;
 }
 
-bool job_service_end_try(JobService *service) {
+/* The next runner may bring a start before the service has come to rest, and that is no try of this run. */
+static bool takes_more_tries(JobService *service) {
+    return !service->is_pulled || service->number > 0 ||
+           (service->stopped && service_watch_is_restarting(&service->watch) > 0);
+}
+
+bool job_service_end_try(JobService *service, const KeeperLink *session) {
     KeeperLink *stub = &service->stub;
     Supervisor *s = service->s;
 
@@ -277,11 +343,18 @@ bool job_service_end_try(JobService *service) {
             (void)descendants_signal(stub->pid, SIGTERM, REACH_OTHER_UNITS, NULL, 0);
     }
 
+    if (!takes_more_tries(service))
+        stop_listening(service);
+
     bool may_live_on = stub->news.has_children && !service->stopped;
     keeper_link_finish(stub, stub_exit_status(service));
     for (usec_t until = monotonic_after(may_live_on ? STRAGGLER_PATIENCE : FAILURES_PATIENCE);
          stub->fd >= 0 && monotonic_now() < until;)
         supervisor_step(s, until);
+    for (usec_t until = monotonic_after(STRAGGLER_PATIENCE);
+         stub->fd < 0 && session->fd >= 0 && keeper_link_has(session, CHILD_LOGGER) && monotonic_now() < until;)
+        supervisor_step(s, until);
+    service->has_logger = keeper_link_has(session, CHILD_LOGGER);
     return stub->fd >= 0;
 }
 

@@ -15,6 +15,7 @@ typedef struct JobService {
     ServiceWatch watch;
     unsigned number; /* of the twin; 0 for the job's own service */
     bool claimed;
+    bool is_pulled; /* see unit_runner_pulls_service() */
 
     int listener, caller;
     sd_event_source *listening;
@@ -33,7 +34,7 @@ bool job_service_start(JobService *service);
 /* Returns true when `stub` is ready for a try, and false when the service has come to rest. */
 bool job_service_await(JobService *service);
 /* Has the stub exit for the run's result. Returns true if the run is over although its processes keep the service. */
-bool job_service_end_try(JobService *service);
+bool job_service_end_try(JobService *service, const KeeperLink *session);
 
 /* For a run whose shell never started: why. May set a sentence. */
 Skip job_service_reason(const JobService *service, char **ret_detail);

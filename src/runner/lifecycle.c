@@ -64,8 +64,7 @@ static void run_in_service(Lifecycle *l) {
             attempts_run(s, &service->stub, &l->session.greeting, helpers_open_logger(&l->helpers, service->stub.pid));
             helpers_close_logger(&l->helpers);
         }
-        lives_on = job_service_end_try(service);
-        service->has_logger = keeper_link_has(&l->session, CHILD_LOGGER);
+        lives_on = job_service_end_try(service, &l->session);
     }
 
     if (l->begun)

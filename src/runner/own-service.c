@@ -44,6 +44,7 @@ Wake own_service_enter(OwnService *service) {
     (void)take_signal(REQUEST_SIGNAL); /* the gate is yet to look for requests */
 
     if (again) {
+        service->executed_anew = true;
         wake.cause = strtol(again, &again, 10) == CAUSE_KICK ? CAUSE_KICK : CAUSE_LOOK;
         wake.since = strtoll(again, &again, 10);
         service->exit_status = (int)strtol(again, NULL, 10);

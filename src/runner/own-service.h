@@ -19,6 +19,7 @@ typedef struct OwnService {
     char *unit; /* without the suffix */
     bool held;  /* this process is still the main one */
     bool said_ready;
+    bool executed_anew;
     int exit_status;
 } OwnService;
 

@@ -82,7 +82,8 @@ void service_watch_reset_failed(ServiceWatch *watch) {
 
 static int get_property(ServiceWatch *watch, const char *property, const char *type, sd_bus_message **ret) {
     _cleanup_free_ char *unit = xasprintf("%s.service", watch->unit), *path = NULL;
-    const char *interface = word_in(property, "ActiveState Job") ? UNIT_INTERFACE : MANAGER_DESTINATION ".Service";
+    bool of_unit = word_in(property, "ActiveState Job ConditionTimestampMonotonic");
+    const char *interface = of_unit ? UNIT_INTERFACE : MANAGER_DESTINATION ".Service";
 
     int r = connect_manager(watch);
     if (r >= 0)
@@ -115,12 +116,42 @@ bool service_watch_is_starting(ServiceWatch *watch) {
     return watch->start_job;
 }
 
-int service_watch_has_job(ServiceWatch *watch) {
+int service_watch_was_tried(ServiceWatch *watch, usec_t since) {
     _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    usec_t tried = 0;
+
+    int r = get_property(watch, "ConditionTimestampMonotonic", "t", &reply);
+    if (r >= 0)
+        r = sd_bus_message_read_basic(reply, 't', &tried);
+    return r < 0 ? r : tried >= since;
+}
+
+/* 1 if there is one. Its path lives as long as `reply`. */
+static int get_job(ServiceWatch *watch, sd_bus_message **reply, const char **ret_path) {
     uint32_t id = 0;
 
-    int r = get_property(watch, "Job", "(uo)", &reply);
+    int r = get_property(watch, "Job", "(uo)", reply);
     if (r >= 0)
-        r = sd_bus_message_read(reply, "(uo)", &id, NULL);
+        r = sd_bus_message_read(*reply, "(uo)", &id, ret_path);
     return r < 0 ? r : id != 0;
+}
+
+int service_watch_is_restarting(ServiceWatch *watch) {
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    _cleanup_free_ char *type = NULL;
+    const char *path;
+
+    int r = get_job(watch, &reply, &path);
+    if (r <= 0)
+        return r;
+
+    r = checked(watch, sd_bus_get_property_string(manager_bus(watch->manager), MANAGER_DESTINATION, path,
+                                                  MANAGER_DESTINATION ".Job", "JobType", NULL, &type));
+    return r < 0 ? r : streq(type, "restart");
+}
+
+int service_watch_has_job(ServiceWatch *watch) {
+    _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+
+    return get_job(watch, &reply, /* ret_path= */ NULL);
 }

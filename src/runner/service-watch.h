@@ -29,5 +29,9 @@ int service_watch_number(ServiceWatch *watch, const char *property, int32_t *ret
 
 /* Takes in the signals, and tells whether the start is known to be still queued or under way. */
 bool service_watch_is_starting(ServiceWatch *watch);
+/* 1 if PID 1 has set about a start since that monotonic time, whatever came of it. */
+int service_watch_was_tried(ServiceWatch *watch, usec_t since);
+/* 1 if it is in the first half of a restart. */
+int service_watch_is_restarting(ServiceWatch *watch);
 /* 1 if PID 1 has some job for it, as between the halves of a restart. */
 int service_watch_has_job(ServiceWatch *watch);

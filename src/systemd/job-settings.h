@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "systemd/unit-file.h"
 
+#define OTHER_COMMANDS "ExecCondition ExecStartPre ExecStartPost ExecReload ExecStop ExecStopPost"
+
 typedef struct JobSettings {
     UnitDropIns drop_ins;
     UnitEntries entries;
@@ -27,6 +29,9 @@ void job_settings_for_visit(JobSettings *settings);
 const char *job_setting(const JobSettings *settings, const char *key);
 /* Whether any of these keys, with spaces between them, has a value. */
 bool job_settings_have(const JobSettings *settings, const char *keys);
+
+/* Whether a start of the service that comes without a run does nothing at all, and can be told from a try of one. */
+bool job_settings_allow_idle_start(const JobSettings *settings);
 
 static inline bool job_settings_restart(const JobSettings *settings) {
     return !streq(job_setting(settings, "Restart") ?: "no", "no");

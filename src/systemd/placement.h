@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
-/* Where a plain job's service stands among the others of its user. It changes how soon PID 1 gets through them, and
- * nothing about the job. So a service keeps the placement that it has until it is written for another reason. */
+/* Where the service with a job's runner stands among the others of its user. It changes how soon PID 1 gets through
+ * them, and nothing about the job. So a service keeps the placement that it has until it is written for another reason.
+ */
 
 #include "base/buffer.h"
 #include "base/map.h"

@@ -14,7 +14,14 @@
 #define TEXT_MAX 256
 #define COMMAND_SHOWN_MAX 120
 
-const char *const unit_suffixes[N_UNIT_KINDS] = {".service", ".timer", ".service.d/zz-crontimer.conf"};
+#define PULL_SERVICE "[Unit]\nWants=%i.service\n"
+
+const char *const unit_suffixes[N_UNIT_KINDS] = {".service", ".timer", ".service.d/zz-crontimer.conf",
+                                                 ".service.d/crontimer.conf"};
+
+char *unit_file_of(const char *job_name, UnitKind kind) {
+    return text_join(kind == UNIT_RUNNER_DROP_IN ? RUNNER_TEMPLATE : "", job_name, unit_suffixes[kind], NULL);
+}
 
 void unit_put_text(Buffer *out, const char *text, size_t max) {
     char printable[TEXT_MAX];
@@ -129,6 +136,18 @@ static void put_stub_service(JobUnits *units, const Job *job, const char *name, 
                     UNIT_HEADER "its settings\n[Service]\nSystemCallFilter=recvmsg sendmsg poll ppoll signalfd4\n");
 }
 
+static void put_runner_drop_in(JobUnits *units, const Job *job, const JobSettings *settings) {
+    _cleanup_free_ char *slice = unit_slice_of_user(job->user);
+    Buffer *out = &units->text[UNIT_RUNNER_DROP_IN];
+
+    buffer_puts(out, UNIT_HEADER "its settings\n");
+    /* That spares the runner a connection to PID 1, which costs half as much as a start. */
+    if (job_settings_allow_idle_start(settings))
+        buffer_puts(out, PULL_SERVICE);
+    buffer_printf(out, "[Service]\nSlice=%s\n", slice);
+    placement_put(units->placement, job->user, out);
+}
+
 JobUnits twin_units_make(const Job *job, const char *job_name, const char *twin_name, const JobSettings *settings) {
     JobUnits units = {.has_settings = true};
 
@@ -175,8 +194,7 @@ JobUnits job_units_begin(const Job *job, UnitContext *context) {
     cron_unit_put(&context->cron_unit, HERITAGE_SANDBOX, job->source.dialect, &sandbox);
 
     JobUnits units = {.has_settings = sandbox.data || job_has_settings(job, context->drop_ins)};
-    if (!units.has_settings)
-        units.placement = placer_add(&context->placer, job, context->now);
+    units.placement = placer_add(&context->placer, job, context->now);
     if (job->schedule.class != SCHEDULE_BOOT)
         put_timer(&units.text[UNIT_TIMER], job, units.has_settings, context->host_zone, context->now);
     return units;
@@ -190,6 +208,7 @@ void job_units_finish(JobUnits *units, const Job *job, const UnitContext *contex
             job_settings_read_with(job, job->name, context->drop_ins, &context->cron_unit);
 
         put_stub_service(units, job, job->name, /* twin= */ NULL, &settings);
+        put_runner_drop_in(units, job, &settings);
         return;
     }
     unit_service_text(job, service);
@@ -202,11 +221,21 @@ void job_units_done(JobUnits *units) {
         buffer_done(text);
 }
 
-/* During a reload there is no file. The job's own service is then the answer that works for both kinds. */
-char *unit_of_runner(const char *job_name) {
-    _cleanup_free_ char *path = xasprintf(GENERATOR_DIR "/%s.service", job_name);
+static bool file_holds(const char *job_name, UnitKind kind, const char *part) {
+    _cleanup_free_ char *file = unit_file_of(job_name, kind), *path = text_join(GENERATOR_DIR "/", file, NULL);
     _cleanup_(buffer_done) Buffer text = {};
 
     (void)read_file_at(AT_FDCWD, path, READ_CHUNK, &text);
-    return text_join(text.data && strstr(text.data, "\nWants=" RUNNER_TEMPLATE) ? RUNNER_TEMPLATE : "", job_name, NULL);
+    return text.data && strstr(text.data, part);
+}
+
+/* During a reload there is no file. The job's own service is then the answer that works for both kinds. */
+char *unit_of_runner(const char *job_name) {
+    bool beside = file_holds(job_name, UNIT_SERVICE, "\nWants=" RUNNER_TEMPLATE);
+
+    return text_join(beside ? RUNNER_TEMPLATE : "", job_name, NULL);
+}
+
+bool unit_runner_pulls_service(const char *job_name) {
+    return file_holds(job_name, UNIT_RUNNER_DROP_IN, PULL_SERVICE);
 }

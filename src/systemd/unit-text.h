@@ -29,11 +29,14 @@ typedef enum UnitKind {
     UNIT_SERVICE,
     UNIT_TIMER,
     UNIT_DROP_IN, /* of the service; it comes after the admin's */
+    UNIT_RUNNER_DROP_IN,
     N_UNIT_KINDS,
 } UnitKind;
 
 /* What follows a job's name in each file's path. */
 extern const char *const unit_suffixes[N_UNIT_KINDS];
+/* The file's path in the generator's directory. */
+char *unit_file_of(const char *job_name, UnitKind kind);
 
 typedef struct JobUnits {
     Buffer text[N_UNIT_KINDS]; /* without data where there is no such file */
@@ -66,6 +69,9 @@ void unit_service_text(const Job *job, Buffer *out);
 
 /* The service that a job's timer starts now, without the suffix. */
 char *unit_of_runner(const char *job_name);
+/* Whether each start of the runner beside a job queues one of the job's service, which waits until the runner is ready.
+ */
+bool unit_runner_pulls_service(const char *job_name);
 
 /* Appends free text, such as a description, so that it stays text on one line. Cuts it near `max` bytes. */
 void unit_put_text(Buffer *out, const char *text, size_t max);

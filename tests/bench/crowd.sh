@@ -7,8 +7,9 @@ setup() {
     awk 'BEGIN {
         for (i = 0; i < 100; i++) print "1-3 12 * * * sleep 80 #", i
         for (i = 0; i < 600; i++) print "7 12 * * * /usr/bin/true --task", i
+        for (i = 0; i < 300; i++) print "# crontimer: MemoryMax=1G\n9 12 * * * /usr/bin/true --confined", i
     }' | put /var/spool/cron/crontabs/alice 600 alice
-    printf '%s\n' '1-3,7 12 * * * probe plain' '# crontimer: MemoryMax=1G' '1-3,7 12 * * * probe confined' |
+    printf '%s\n' '1-3,7,9 12 * * * probe plain' '# crontimer: MemoryMax=1G' '1-3,7,9 12 * * * probe confined' |
         put /var/spool/cron/crontabs/bob 600 bob
 }
 
@@ -32,7 +33,8 @@ main() {
     minute "100 runs outlast their slot, and 100 start" 2
     minute "the same again" 3
     minute "600 starts" 7
-    check_count plain 4
-    check_count confined 4
-    check_equal "all of alice's have run" "$(cat /var/lib/crontimer/ledger/cron-alice-* | grep -c '^last .* timer .* success ')" 700
+    minute "300 starts of jobs with a setting" 9
+    check_count plain 5
+    check_count confined 5
+    check_equal "all of alice's have run" "$(cat /var/lib/crontimer/ledger/cron-alice-* | grep -c '^last .* timer .* success ')" 1000
 }

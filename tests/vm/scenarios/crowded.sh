@@ -3,7 +3,8 @@
 
 setup() {
     for i in {10..49}; do printf '# name: j%s\n0-3 12 * * * probe alice-%s\n' "$i" "$i"; done |
-        sed 's/probe alice-4[4-9]/&; sleep 70; &-ended/' | put /var/spool/cron/crontabs/alice 600 alice
+        sed -e 's/probe alice-4[4-9]/&; sleep 70; &-ended/' -e '/name: j[23][1-9]/i # crontimer: TasksMax=99' |
+        put /var/spool/cron/crontabs/alice 600 alice
     printf '%s\n' '0-3 12 * * * probe bob' '# crontimer: MemoryMax=1G' '0-3 12 * * * probe bob-confined' |
         put /var/spool/cron/crontabs/bob 600 bob
     printf '[Slice]\nTasksMax=777\n' | put /etc/systemd/system/system-cron-alice.slice.d/limit.conf
@@ -30,6 +31,8 @@ main() {
     cgroup=$(systemctl show -P ControlGroup cron-alice-j49.service)
     check_equal "a job is in a slice within its user's" "$cgroup" \
         /system.slice/system-cron.slice/system-cron-alice.slice/system-cron-alice-1.slice/cron-alice-j49.service
+    check_equal "so is the runner of one with settings" "$(systemctl show -P Slice crontimer@cron-alice-j39.service)" \
+        system-cron-alice-1.slice
     check_equal "her limit covers it" "$(</sys/fs/cgroup/system.slice/system-cron.slice/system-cron-alice.slice/pids.max)" 777
 
     before=$(timers_since)
