@@ -95,8 +95,9 @@ that is still in use, the run gets a copy of it, _JOB_*:*_N_*.service*.
 	looks at them each minute, but only while one is behind a symbolic link,
 	remote, unreadable or being written.
 
-*crontimer-changed.service*, *crontimer-apply.service*
-	Run *crontimer apply* after each of those.
+*crontimer-changed.timer*, *crontimer-changed.service*, *crontimer-apply.service*
+	Run *crontimer apply* after each of those. The first two have no process;
+	they make the third start afresh.
 
 *crontimer-retry.timer*
 	Runs it again 30 seconds after a failure, such as a full disk.

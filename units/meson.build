@@ -21,6 +21,7 @@ unit_substitutions = substitutions + {
 foreach unit : [
   'crontimer-apply.service',
   'crontimer-changed.service',
+  'crontimer-changed.timer',
   'crontimer-crontab@.service',
   'crontimer-metrics.service',
   'crontimer-notify.path',

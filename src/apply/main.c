@@ -48,7 +48,6 @@ static void pass_done(Pass *pass) {
     unit_context_done(&pass->units);
     closep(&pass->unit_directory);
     buffer_done(&pass->last_pass);
-    manager_free(pass->manager);
 }
 
 static int lock_runtime_directory(void) {
@@ -122,10 +121,11 @@ typedef enum Outcome {
     OUTCOME_FILES_LATE, /* done for all other files */
 } Outcome;
 
-static Outcome run_pass(const Snapshot *snapshot, Moment began, bool hurried, bool trust_last_pass) {
+static Outcome run_pass(Manager *manager, const Snapshot *snapshot, Moment began, bool hurried, bool trust_last_pass) {
     _cleanup_(host_freep) Host *host = host_new(/* root= */ NULL, dialect_default(), began.realtime / USEC_PER_SEC);
     _cleanup_(pass_done) Pass pass = {.found = {began, host, snapshot, .peek = peek},
                                       .host = host,
+                                      .manager = manager,
                                       .unit_directory = open_directory(GENERATOR_DIR, 0755)};
 
     host->hurried = hurried;
@@ -136,7 +136,7 @@ static Outcome run_pass(const Snapshot *snapshot, Moment began, bool hurried, bo
         return OUTCOME_FAILED;
     applied_note(snapshot);
 
-    if (manager_connect(&pass.manager) < 0)
+    if (!manager)
         return OUTCOME_DISCONNECTED;
     tell_systemd(&pass);
 
@@ -162,23 +162,30 @@ static Outcome run_pass(const Snapshot *snapshot, Moment began, bool hurried, bo
 
 /* A file that does not answer must hold up no edit. So it gets its full time only after a pass for all the others. */
 static Outcome run_passes(Occasion occasion) {
-    bool hurried = occasion != OCCASION_START;
+    bool hurried = occasion != OCCASION_START, after_edit = occasion == OCCASION_CHANGE;
 
     for (int tries = 0;;) {
+        _cleanup_(manager_freep) Manager *manager = NULL;
+
+        /* PID 1 starts us before it watches the crontabs again, but answers only afterwards. If it is too busy to wait
+         * for, a second pass looks for the edits in between. */
+        bool unwatched = manager_connect(&manager) >= 0 && TAKE_VALUE(after_edit, false) &&
+                         !manager_answers(manager, HURRIED_PATIENCE);
+
         Moment began = moment_now();
         _cleanup_(snapshot_done) Snapshot snapshot = snapshot_take(
             /* root= */ NULL, dialect_default(), SNAPSHOT_TO_SCHEDULE, hurried ? HURRIED_PATIENCE : SNAPSHOT_PATIENCE);
 
         /* A newer edit asks us to stop and run again. Once a pass has begun, it is quicker to finish it. */
         (void)signal(SIGTERM, SIG_IGN);
-        Outcome outcome = run_pass(&snapshot, began, hurried, /* trust_last_pass= */ occasion == OCCASION_CHANGE);
+        Outcome outcome = run_pass(manager, &snapshot, began, hurried, /* trust_last_pass= */ occasion == OCCASION_CHANGE);
 
         if (outcome == OUTCOME_FILES_LATE) {
             hurried = false;
             (void)signal(SIGTERM, SIG_DFL);
         } else if (outcome == OUTCOME_DISCONNECTED && ++tries < CONNECTION_TRIES)
             sleep_usec(USEC_PER_SEC);
-        else
+        else if (!unwatched)
             return outcome;
     }
 }

@@ -25,6 +25,7 @@
 #include "systemd/unit-text.h"
 
 #define APPLY_SERVICE "crontimer-apply.service"
+#define CHANGED_TIMER "crontimer-changed.timer"
 
 void overview_done(Overview *overview) {
     FOREACH_ARRAY(standing, overview->standings, overview->n_standings) {
@@ -77,7 +78,7 @@ static void note_unit(Overview *overview, const Map *by_name, const char *unit, 
         standing->timer_stopped = false;
     else if (streq(unit, WATCH_UNIT))
         overview->watch_stopped = false;
-    else if (word_in(unit, APPLY_SERVICE " " CHANGED_SERVICE) || (streq(unit, MAIN_SERVICE) && !streq(state, "active")))
+    else if (word_in(unit, APPLY_SERVICE " " CHANGED_TIMER) || (streq(unit, MAIN_SERVICE) && !streq(state, "active")))
         overview->applying = true;
 }
 

@@ -86,6 +86,25 @@ bool manager_is_connected(const Manager *manager) {
     return sd_bus_is_open(manager->bus) > 0;
 }
 
+/* Handles one message, or waits for one. Past the deadline it fails, whatever has come. */
+static int advance(Manager *manager, usec_t deadline) {
+    int r = sd_bus_process(manager->bus, NULL);
+    usec_t left = deadline - monotonic_now();
+
+    if (r >= 0 && left <= 0)
+        return -ETIMEDOUT;
+    if (r == 0)
+        r = sd_bus_wait(manager->bus, (uint64_t)left);
+    return r == -EINTR ? 0 : r;
+}
+
+bool manager_answers(Manager *manager, usec_t patience) {
+    for (usec_t deadline = monotonic_after(patience); sd_bus_is_ready(manager->bus) <= 0;)
+        if (advance(manager, deadline) < 0)
+            return false;
+    return true;
+}
+
 sd_bus *manager_bus(Manager *manager) {
     return manager->bus;
 }
@@ -180,16 +199,11 @@ void manager_forget_jobs(Manager *manager) {
 int manager_wait_for(Manager *manager, usec_t patience) {
     for (usec_t deadline = monotonic_after(patience); manager->n_queued > 0;) {
         size_t before = manager->n_queued;
-        int r = sd_bus_process(manager->bus, NULL);
-        usec_t now = monotonic_now();
+        int r = advance(manager, deadline);
 
         if (manager->n_queued < before)
-            deadline = now + patience;
-        else if (r >= 0 && now >= deadline)
-            r = -ETIMEDOUT;
-        else if (r == 0)
-            r = sd_bus_wait(manager->bus, (uint64_t)(deadline - now));
-        if (r < 0 && r != -EINTR) {
+            deadline = monotonic_after(patience);
+        else if (r < 0) {
             manager_forget_jobs(manager);
             return log_errno(r, "Cannot wait for systemd");
         }

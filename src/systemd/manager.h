@@ -23,6 +23,8 @@ void manager_free(Manager *manager);
 DEFINE_CLEANUP(Manager *, manager_free);
 /* It is not after a re-execution of PID 1, or a call that has timed out. */
 bool manager_is_connected(const Manager *manager);
+/* Whether PID 1 has taken up the connection within `patience`. Nothing is logged. */
+bool manager_answers(Manager *manager, usec_t patience);
 sd_bus *manager_bus(Manager *manager);
 
 /* An outcome, and so not logged: the admin has masked the unit, and no job is queued. */
