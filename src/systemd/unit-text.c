@@ -110,7 +110,8 @@ static void put_stub_service(JobUnits *units, const Job *job, const char *name, 
      * would pass on the tries of Restart=. */
     else if (!restarts)
         buffer_printf(out, "PartOf=%s.service\n", name);
-    buffer_printf(out, "ConditionPathIsSymbolicLink=!%s\n", socket);
+    /* The link goes with the job, perhaps while a start is queued. */
+    buffer_printf(out, "ConditionPathExists=%s\nConditionPathIsSymbolicLink=!%s\n", socket, socket);
 
     put_service_section(out, job);
     buffer_printf(out, "ExecStart=" EXEC_PATH "\nStandardInput=file:%s\nSyslogIdentifier=%s\n", socket, name);
