@@ -47,15 +47,27 @@ static bool names_directory(const char *line, const char *name) {
     return false;
 }
 
-/* A line that is refused counts too, or another would run its directory without its settings. */
-static void add_stock_directories(const Crontab *anacrontab, Map *directories) {
-    _cleanup_free_ char *text = xstrdup(anacrontab->text);
+typedef bool LineTest(const char *line, const char *name);
+
+static bool some_line(const Crontab *crontab, LineTest *test, const char *name) {
+    _cleanup_free_ char *text = xstrdup(crontab->text);
     char *state = NULL;
 
     for (const char *line = strtok_r(text, "\r\n", &state); line; line = strtok_r(NULL, "\r\n", &state))
-        FOREACH_ARRAY(entry, periodic_directories, ELEMENTSOF(periodic_directories))
-            if (*skip_blanks(line) != '#' && strstr(line, "run-parts") && names_directory(line, entry->path))
-                *map_slot(directories, entry->path) = directories;
+        if (test(line, name))
+            return true;
+    return false;
+}
+
+static bool line_runs(const char *line, const char *directory) {
+    return *skip_blanks(line) != '#' && strstr(line, "run-parts") && names_directory(line, directory);
+}
+
+/* A line that is refused counts too, or another would run its directory without its settings. */
+static void add_stock_directories(const Crontab *anacrontab, Map *directories) {
+    FOREACH_ARRAY(entry, periodic_directories, ELEMENTSOF(periodic_directories))
+        if (some_line(anacrontab, line_runs, entry->path))
+            *map_slot(directories, entry->path) = directories;
 }
 
 void periodic_drop_doubles(Crontab *const *crontabs, size_t n) {
@@ -105,15 +117,8 @@ static bool crontab_mentions(const Crontab *crontab, const char *name) {
         return streq(crontab->source.path, "/etc/crontab");
     if (crontab->source.format == FORMAT_USER && !streq(path_filename(crontab->source.path), "root"))
         return false;
-    if (!strstr(crontab->text, name) && !strstr(crontab->text, "run-crons"))
-        return false;
-
-    _cleanup_free_ char *text = xstrdup(crontab->text);
-    char *state = NULL;
-    for (const char *line = strtok_r(text, "\r\n", &state); line; line = strtok_r(NULL, "\r\n", &state))
-        if (line_mentions(line, name))
-            return true;
-    return false;
+    return (strstr(crontab->text, name) || strstr(crontab->text, "run-crons")) &&
+           some_line(crontab, line_mentions, name);
 }
 
 static bool is_mentioned(Crontab *const *crontabs, size_t n, const char *directory) {
