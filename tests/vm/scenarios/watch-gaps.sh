@@ -47,6 +47,13 @@ main() {
         sleep 3
         check "the last edit of a storm counts, with pauses of $pause s" is_stored "storm-$pause-100"
     done
+    before=$(passes)
+    for i in {1..100}; do
+        touch /etc/cron.daily/storm
+        sleep 0.013
+    done
+    sleep 3
+    check "a storm among the scripts has passes too" test "$(passes)" -gt "$before"
     check_equal "no unit has met a limit" "$(systemctl list-units --failed --no-legend)" ""
 
     late_watch 0.2 0.15
