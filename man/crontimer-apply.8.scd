@@ -27,8 +27,9 @@ within three seconds counts with the text that it last had in this boot.
 	Also start the timers that are stopped.
 
 *--changed*
-	Take the timers to be as this program left them, unless systemd has been
-	reloaded since. _crontimer-apply.service_ does so, to keep edits quick.
+	Take the jobs and their units to be as this program left them, unless systemd
+	has been reloaded since. _crontimer-apply.service_ does so, to keep edits
+	quick.
 
 *--poll*
 	Only look whether a crontab has changed, and if so have systemd run this

@@ -44,13 +44,17 @@ static void match_unchanged(Situation *s, Change *changes) {
             *map_slot(&by_name, old->stored->job.name) = old;
 
     FOREACH_ARRAY(change, changes, s->host->n_jobs) {
-        OldJob *old = map_get(&by_name, change->job->name);
+        OldJob *old = change->settled ? NULL : map_get(&by_name, change->job->name);
 
         if (old && is_same_line(change->job, &old->stored->job)) {
             change->before = old;
             old->fate = FATE_MATCHED;
         }
     }
+}
+
+static bool is_unmatched(const Change *change) {
+    return !change->settled && !change->before;
 }
 
 static void match(Situation *s, Change *changes, Whereabouts was) {
@@ -68,12 +72,12 @@ static void match(Situation *s, Change *changes, Whereabouts was) {
         return;
 
     for (size_t i = 0; i < s->host->n_jobs; i++)
-        if (!changes[i].before)
+        if (is_unmatched(&changes[i]))
             ARRAY_APPEND(jobs, n_jobs, s->host->jobs[i]);
     matches = match_jobs(jobs, n_jobs, stored, n_stored);
 
     for (size_t i = 0, j = 0; j < n_jobs; i++)
-        if (!changes[i].before && matches[j++]) {
+        if (is_unmatched(&changes[i]) && matches[j++]) {
             OldJob *old = map_get(&by_name, matches[j - 1]->job.name);
 
             if (may_match(s, changes[i].job, old)) {
@@ -207,15 +211,19 @@ static void find_pending(const Situation *s, Change *change) {
                                  change_is_rename(change) || old->stored->job.schedule.class == SCHEDULE_BOOT;
 }
 
-Change *changes_decide(Situation *s) {
+Change *changes_new(const Situation *s) {
     Change *changes = xcalloc(s->host->n_jobs, sizeof(Change));
-    _cleanup_(map_done) Map n_away = {}, known = {};
 
     for (size_t i = 0; i < s->host->n_jobs; i++) {
-        const Job *job = s->host->jobs[i];
-
-        changes[i] = (Change){.job = job, .booting = markers_boot_covers(&s->markers, job->source.path)};
+        changes[i].job = s->host->jobs[i];
+        changes[i].booting = markers_boot_covers(&s->markers, changes[i].job->source.path);
     }
+    return changes;
+}
+
+void changes_decide(Situation *s, Change *changes) {
+    _cleanup_(map_done) Map n_away = {}, known = {};
+
     match_unchanged(s, changes);
     for (Whereabouts was = 0; was < N_WHEREABOUTS; was++)
         match(s, changes, was);
@@ -223,11 +231,11 @@ Change *changes_decide(Situation *s) {
         if (old->fate != FATE_MATCHED)
             old->fate = fate_of_unmatched(s, old, &n_away);
 
-    FOREACH_ARRAY(change, changes, s->host->n_jobs) {
-        arm(s, change, &known);
-        find_pending(s, change);
-    }
-    return changes;
+    FOREACH_ARRAY(change, changes, s->host->n_jobs)
+        if (!change->settled) {
+            arm(s, change, &known);
+            find_pending(s, change);
+        }
 }
 
 static bool has_open_run(const Ledger *ledger) {

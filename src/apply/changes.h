@@ -33,9 +33,8 @@ typedef enum Fate {
 typedef struct OldJob {
     StoredJob *stored;
     Whereabouts was;
-    usec_t left;       /* for WAS_AWAY, on the monotonic clock */
-    Fate fate;         /* set by changes_decide() */
-    const char *timer; /* what its file holds, if that is known without reading it */
+    usec_t left; /* for WAS_AWAY, on the monotonic clock */
+    Fate fate;   /* set by changes_decide() */
 } OldJob;
 
 typedef struct Situation {
@@ -51,20 +50,23 @@ typedef struct Situation {
 
 typedef struct Change {
     const Job *job;
-    const OldJob *before; /* NULL for a new job */
+    const OldJob *before; /* NULL for a new job, and for a settled one */
     Arming arming;
+    bool settled; /* it is as the last pass left it, which is no old job of the situation then */
     bool booting; /* this is its first pass of the boot */
     bool rearmed; /* it has a schedule that it did not have */
     bool redrawn; /* by no more than another random delay or "~" */
     Pending pending;
 
     /* For the steps that carry it out. */
-    Buffer encoded, timer;
-    bool stored, drop_ins_changed, timer_ready;
+    Buffer encoded;
+    bool plain, stored, drop_ins_changed, timer_ready;
 } Change;
 
 /* Returns one for each of the host's jobs. */
-Change *changes_decide(Situation *situation);
+Change *changes_new(const Situation *situation);
+/* For those that are not settled. */
+void changes_decide(Situation *situation, Change *changes);
 
 static inline bool change_is_rename(const Change *change) {
     return change->before && strcmp(change->before->stored->job.name, change->job->name) != 0;

@@ -85,7 +85,8 @@ void job_list_save(const Pass *pass) {
         if (old->was == WAS_IN_LAST_BOOT && old->fate != FATE_MATCHED &&
             path_is_among(old->stored->job.source.path, pass->host->unread))
             buffer_append(&list, old->stored->encoded.data, old->stored->encoded.size);
-    keep_holders(pass, &old_holders->content, &holders);
+    if (!contents_equal(&old_holders->content, &holders))
+        keep_holders(pass, &old_holders->content, &holders);
 
     /* A list that a full disk leaves behind only has a removal recorded once more. */
     (void)read_file_at(AT_FDCWD, STATE_DIR "/" LIST_NAME, SIZE_MAX, &old_list);

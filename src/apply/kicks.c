@@ -16,11 +16,10 @@ static void finish_pending(Pass *pass, const Change *change, sd_id128_t boot) {
 
 /* A correction back wakes no timer, and a later step forward would hide it from the gate. */
 static bool must_see_correction(const Pass *pass, const Job *job) {
-    _cleanup_(ledger_done) Ledger ledger = {};
-
     if (pass->clock_step >= 0 || !schedule_has_slots(&job->schedule))
         return false;
 
+    _cleanup_(ledger_done) Ledger ledger = {};
     time_t now = time_now();
     pass->found.peek(job->name, &ledger);
     return ledger.watermark > now && step_back_is_correction(pass->clock_step, ledger.watermark, now);
@@ -28,7 +27,6 @@ static bool must_see_correction(const Pass *pass, const Job *job) {
 
 /* PID 1 forgets a stopped timer, and so does not fire for what it has missed when the admin starts it again. */
 static bool was_stopped_over_slot(Pass *pass, const Job *job) {
-    _cleanup_(ledger_done) Ledger ledger = {};
     usec_t started = 0;
     time_t newest;
 
@@ -36,6 +34,7 @@ static bool was_stopped_over_slot(Pass *pass, const Job *job) {
         job_previous(job, pass->host->now, &newest) < 0)
         return false;
 
+    _cleanup_(ledger_done) Ledger ledger = {};
     pass->found.peek(job->name, &ledger);
     return ledger.watermark != 0 && ledger.watermark < newest - job->schedule.delay &&
            manager_is_loaded(pass->manager, job->name, ".timer") &&

@@ -36,10 +36,8 @@
 #define SECOND_LOOK (3 * USEC_PER_SEC / 2)
 
 static void pass_done(Pass *pass) {
-    FOREACH_ARRAY(change, pass->changes, pass->n_changes) {
+    FOREACH_ARRAY(change, pass->changes, pass->n_changes)
         buffer_done(&change->encoded);
-        buffer_done(&change->timer);
-    }
     free(pass->changes);
     FOREACH_ARRAY(old, pass->found.old, pass->found.n_old)
         stored_job_free(old->stored);
@@ -47,6 +45,7 @@ static void pass_done(Pass *pass) {
     markers_done(&pass->found.markers);
     unit_context_done(&pass->units);
     closep(&pass->unit_directory);
+    name_memo_done(&pass->names);
     buffer_done(&pass->last_pass);
 }
 
@@ -75,19 +74,23 @@ static int tidy_disk(const void *pass) {
     return 0;
 }
 
-static int decide_and_store(Pass *pass, bool trust_last_pass) {
+static int decide_and_store(Pass *pass) {
     Situation *found = &pass->found;
 
     int r = markers_load(&found->markers);
-    if (r >= 0)
-        r = store_find_old_jobs(pass, trust_last_pass);
+    if (r < 0)
+        return r;
+
+    pass->changes = changes_new(found);
+    pass->n_changes = pass->host->n_jobs;
+    pass->units = unit_context_load(/* root= */ NULL, pass->host);
+    pass->clock_step = step_unnoted(found->began);
+    r = store_find_old_jobs(pass);
     if (r < 0)
         return r;
 
     job_list_find_old_jobs(found);
-    pass->changes = changes_decide(found);
-    pass->n_changes = pass->host->n_jobs;
-    pass->units = unit_context_load(/* root= */ NULL, pass->host);
+    changes_decide(found, pass->changes);
     drop_in_moves_plan(pass);
 
     r = store_update(pass);
@@ -97,15 +100,12 @@ static int decide_and_store(Pass *pass, bool trust_last_pass) {
 }
 
 static void tell_systemd(Pass *pass) {
-    Moment now = moment_now();
-
-    pass->clock_step = step_unnoted(now);
     units_update(pass);
     job_files_rename_on_disk(pass);
     kicks_send(pass);
     /* Unless PID 1 went away meanwhile, each job has been shown the step, or has a note of its own. */
     if (manager_is_connected(pass->manager))
-        step_note(now);
+        step_note(pass->found.began);
 }
 
 typedef enum Occasion {
@@ -128,11 +128,13 @@ static Outcome run_pass(Manager *manager, const Snapshot *snapshot, Moment began
                                       .manager = manager,
                                       .unit_directory = open_directory(GENERATOR_DIR, 0755)};
 
+    last_pass_take(&pass, trust_last_pass);
+    host->name_memo = &pass.names;
     host->hurried = hurried;
     pass_check(&pass, host_load_snapshot(host, snapshot));
     pass_check(&pass, snapshot_save(snapshot));
     report_bad_lines(host);
-    if (decide_and_store(&pass, trust_last_pass) < 0)
+    if (decide_and_store(&pass) < 0)
         return OUTCOME_FAILED;
     applied_note(snapshot);
 
@@ -178,7 +180,8 @@ static Outcome run_passes(Occasion occasion) {
 
         /* A newer edit asks us to stop and run again. Once a pass has begun, it is quicker to finish it. */
         (void)signal(SIGTERM, SIG_IGN);
-        Outcome outcome = run_pass(manager, &snapshot, began, hurried, /* trust_last_pass= */ occasion == OCCASION_CHANGE);
+        Outcome outcome = run_pass(manager, &snapshot, began, hurried,
+                                   /* trust_last_pass= */ occasion == OCCASION_CHANGE && !unwatched);
 
         if (outcome == OUTCOME_FILES_LATE) {
             hurried = false;

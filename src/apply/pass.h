@@ -22,6 +22,8 @@ typedef struct Pass {
     UnitContext units;
     int unit_directory; /* as it was at the start; a reload removes it */
     Buffer last_pass;
+    bool continues; /* from that pass, which has left no stray file */
+    NameMemo names;
     Manager *manager;
     usec_t clock_step; /* since the last pass */
     bool look_soon;    /* a file that nothing watches has just gone, perhaps for a moment */

@@ -34,9 +34,10 @@ static int find_in(Situation *situation, const char *path, Whereabouts was) {
     return 0;
 }
 
-int store_find_old_jobs(Pass *pass, bool trust_last_pass) {
-    int r = last_pass_take(pass, trust_last_pass) ? 0 : find_in(&pass->found, JOB_STORE_DIR, WAS_SCHEDULED);
+int store_find_old_jobs(Pass *pass) {
+    last_pass_settle(pass);
 
+    int r = pass->continues ? 0 : find_in(&pass->found, JOB_STORE_DIR, WAS_SCHEDULED);
     return r < 0 ? r : find_in(&pass->found, AWAY_DIR, WAS_AWAY);
 }
 
@@ -114,6 +115,7 @@ static void prepare_ledger(const Change *change) {
 static int store_job(int store, Change *change) {
     const char *name = change->job->name;
 
+    change->encoded.size = 0;
     store_encode(change->job, &change->arming, &change->encoded);
     if (change->before && change->before->was != WAS_IN_LAST_BOOT &&
         contents_equal(&change->encoded, &change->before->stored->encoded))
@@ -128,7 +130,6 @@ static int store_job(int store, Change *change) {
 int store_job_again(Change *change) {
     _cleanup_close_ int store = store_open_in_turn(/* exclusive= */ true);
 
-    change->encoded.size = 0;
     return store < 0 ? log_errno(store, "Cannot lock %s", JOB_STORE_DIR) : store_job(store, change);
 }
 
@@ -152,10 +153,13 @@ int store_update(Pass *pass) {
     }
     job_files_rename(pass);
     keep_only(pass, AWAY_DIR, &away, &away);
-    keep_only(pass, JOB_STORE_DIR, &pass->host->jobs_by_name, &pass->host->jobs_by_name);
+    if (!pass->continues)
+        keep_only(pass, JOB_STORE_DIR, &pass->host->jobs_by_name, &pass->host->jobs_by_name);
     keep_only(pass, PENDING_DIR, &pass->host->jobs_by_name, &away);
 
     FOREACH_ARRAY(change, pass->changes, pass->n_changes) {
+        if (change->settled)
+            continue;
         prepare_ledger(change);
         /* A timer could only wake a runner that finds no job. The note has a later pass start it. */
         change->stored = pass_check(pass, store_job(store, change));

@@ -6,7 +6,7 @@
 #include "apply/pass.h"
 
 /* Adds the scheduled jobs and those that are away to the situation. */
-int store_find_old_jobs(Pass *pass, bool trust_last_pass);
+int store_find_old_jobs(Pass *pass);
 
 /* Brings the store and the ledgers in /run in line with the changes. Fails only if it could not begin. */
 int store_update(Pass *pass);

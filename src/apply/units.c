@@ -76,26 +76,13 @@ static bool timer_is_ahead(Pass *pass, const Job *job) {
     return pass_check(pass, r) && base > moment_now().realtime;
 }
 
-/* NULL if it is not known. */
-static const char *timer_of_last_pass(const Change *change) {
-    return change->before && !change_is_rename(change) && !isempty(change->before->timer) ? change->before->timer
-                                                                                          : NULL;
-}
-
 static void compare_file(const Update *update, Swap *swap, UnitKind kind) {
     const Change *change = swap->change;
-    const char *wanted = swap->units.text[kind].data;
-    const char *known = kind == UNIT_TIMER ? timer_of_last_pass(change) : NULL;
+    _cleanup_free_ char *file = unit_file_of(change->job->name, kind);
+    _cleanup_(buffer_done) Buffer present = {};
 
-    if (known && streq_ptr(known, wanted))
-        swap->existed[kind] = true;
-    else {
-        _cleanup_free_ char *file = unit_file_of(change->job->name, kind);
-        _cleanup_(buffer_done) Buffer present = {};
-
-        swap->existed[kind] = read_file_at(update->directory, file, UNIT_SIZE_MAX, &present) != -ENOENT;
-        swap->differs[kind] = !placement_aside_equal(present.data, wanted);
-    }
+    swap->existed[kind] = read_file_at(update->directory, file, UNIT_SIZE_MAX, &present) != -ENOENT;
+    swap->differs[kind] = !placement_aside_equal(present.data, swap->units.text[kind].data);
     swap->differs[kind] |= change->drop_ins_changed;
     swap->restart |= swap->differs[kind];
 }
@@ -103,19 +90,16 @@ static void compare_file(const Update *update, Swap *swap, UnitKind kind) {
 static void plan_swap(Update *update, Change *change) {
     Pass *pass = update->pass;
     Swap swap = {change, job_units_begin(change->job, &pass->units)};
-    const Buffer *timer = &swap.units.text[UNIT_TIMER];
-    const char *known = timer_of_last_pass(change);
-    bool has_timer = timer->data;
+    bool has_timer = swap.units.text[UNIT_TIMER].data;
 
-    buffer_append(&change->timer, timer->data, timer->size);
-    /* The timer of a job with settings names their runner. */
-    swap.had_settings = (!known || strstr(known, "=" RUNNER_TEMPLATE)) && had_settings(update, change->job->name);
+    change->plain = !swap.units.has_settings;
+    swap.had_settings = had_settings(update, change->job->name);
     /* The service of a plain job follows from the stored job alone, and is written before the timer. */
-    bool settled = has_timer && !swap.had_settings && !swap.units.has_settings && !change->pending.due &&
-                   change->before && contents_equal(&change->encoded, &change->before->stored->encoded);
+    bool same_service = has_timer && !swap.had_settings && !swap.units.has_settings && !change->pending.due &&
+                        change->before && contents_equal(&change->encoded, &change->before->stored->encoded);
 
     compare_file(update, &swap, UNIT_TIMER);
-    if (!settled || swap.restart) {
+    if (!same_service || swap.restart) {
         job_units_finish(&swap.units, change->job, &pass->units);
         compare_file(update, &swap, UNIT_SERVICE);
         compare_file(update, &swap, UNIT_DROP_IN);
@@ -164,6 +148,9 @@ static void plan_removals(Update *update) {
         else if (old->was == WAS_SCHEDULED ||
                  (old->was == WAS_AWAY && old->stored->job.schedule.class == SCHEDULE_AFTER_RUN))
             add_obsolete(update, &seen, old->stored->job.name);
+
+    if (pass->continues)
+        return;
 
     int r = list_directory_matching(GENERATOR_DIR, is_service_of_no_job, &pass->host->jobs_by_name, &files);
     if (r < 0)
@@ -386,7 +373,9 @@ void units_update(Pass *pass) {
     update.some_had_settings = access(START_SOCKET_DIR, F_OK) >= 0;
     /* Those that keep their units keep their placement, so the others are placed after them. */
     FOREACH_ARRAY(change, pass->changes, pass->n_changes)
-        if (!change->rearmed && !change_is_rename(change))
+        if (change->settled)
+            (void)placer_add(&pass->units.placer, change->job, pass->host->now);
+        else if (!change->rearmed && !change_is_rename(change))
             plan_swap(&update, change);
     FOREACH_ARRAY(change, pass->changes, pass->n_changes)
         if (change->rearmed || change_is_rename(change))

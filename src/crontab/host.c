@@ -66,7 +66,7 @@ ParseContext host_parse_context(const Host *host, const char *path, Format forma
 static void add(Host *host, Crontab *crontab, const Map *holders) {
     ARRAY_APPEND(host->crontabs, host->n_crontabs, crontab);
     *map_slot(&host->crontabs_by_path, crontab->source.path) = crontab;
-    names_assign_unheld(crontab, &host->jobs_by_name, holders);
+    names_assign_unheld(crontab, &host->jobs_by_name, holders, host->name_memo);
     FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
         ARRAY_APPEND(host->jobs, host->n_jobs, job);
 }

@@ -5,7 +5,7 @@
  * needs no user lookup, bus or /var, and gives up on a file that hangs, so a generator can do it. */
 
 #include "base/map.h"
-#include "crontab/crontab.h"
+#include "crontab/names.h"
 #include "crontab/snapshot.h"
 
 typedef struct Host {
@@ -16,6 +16,7 @@ typedef struct Host {
     char machine_id[33];
     bool replace_anacron; /* set before loading, to see the host as it would be without anacron */
     bool hurried;         /* set before loading: a file that is late gets another chance, and is no failure */
+    NameMemo *name_memo;  /* may be set before loading */
     bool has_anacron;
 
     Crontab **crontabs; /* a file that is refused is here too, with the reason and no jobs */

@@ -45,6 +45,8 @@ typedef enum Identity {
 typedef struct Candidate {
     char *keys[N_IDENTITIES];
     bool shared[N_IDENTITIES];
+    bool simple;          /* its first name follows from its path and the key of its command alone */
+    const char *recalled; /* that name, or NULL */
 } Candidate;
 
 /* Notes a key, and marks all jobs that have it as soon as there are two. */
@@ -56,6 +58,35 @@ static void note_key(Map *seen, Candidate *candidate, Identity identity, char *k
         candidate->shared[identity] = ((Candidate *)*first)->shared[identity] = true;
     else
         *first = candidate;
+}
+
+/* A memo's text has strings with their NULs: for each crontab its path, pairs of a key and a name, and an empty one. */
+static const char *next_string(const char *s) {
+    return s + strlen(s) + 1;
+}
+
+static void put_string(NameMemo *memo, const char *s) {
+    if (memo)
+        buffer_append(&memo->text, s, strlen(s) + 1);
+}
+
+void name_memo_recall(NameMemo *memo, const char *text, size_t size) {
+    for (const char *end; (end = memmem(text, size, "\0", 2)); size -= (size_t)(end + 2 - text), text = end + 2)
+        *map_slot(&memo->earlier, text) = (char *)next_string(text);
+}
+
+void name_memo_done(NameMemo *memo) {
+    map_done(&memo->earlier);
+    buffer_done(&memo->text);
+}
+
+static void recall_names(const char *pairs, const Map *by_key) {
+    for (const char *key = pairs, *name; !isempty(key) && *(name = next_string(key)); key = next_string(name)) {
+        Candidate *candidate = map_get(by_key, key);
+
+        if (candidate)
+            candidate->recalled = name;
+    }
 }
 
 static char *hashed_name(const char *stem, const char *path, const char *key, unsigned attempt) {
@@ -76,10 +107,15 @@ static bool is_free(const char *name, const Job *job, const Map *taken, const Ma
     return !map_get(taken, name) && (!holder || streq(holder, job->source.path));
 }
 
-static char *choose_name(const Job *job, const Candidate *candidate, const char *origin, Map *repeats, const Map *taken,
+/* Leaves the candidate simple only if it gets its first name. */
+static char *choose_name(const Job *job, Candidate *candidate, const char *origin, Map *repeats, const Map *taken,
                          const Map *holders) {
     _cleanup_free_ char *slug = NULL;
     const char *label = candidate->keys[IDENTITY_LABEL];
+
+    candidate->simple &= !candidate->shared[IDENTITY_COMMAND];
+    if (candidate->simple && candidate->recalled && is_free(candidate->recalled, job, taken, holders))
+        return xstrdup(candidate->recalled);
 
     if (!label) {
         _cleanup_free_ char *words = slug_for_command(job->command, path_filename(job->source.path));
@@ -101,6 +137,7 @@ static char *choose_name(const Job *job, const Candidate *candidate, const char 
 
         if (is_free(name, job, taken, holders))
             return TAKE_PTR(name);
+        candidate->simple = false;
     }
 }
 
@@ -127,10 +164,10 @@ static void reject_namesake(Crontab *crontab, const Job *job) {
 }
 
 void names_assign(Crontab *crontab, Map *taken) {
-    names_assign_unheld(crontab, taken, &(Map){});
+    names_assign_unheld(crontab, taken, &(Map){}, /* memo= */ NULL);
 }
 
-void names_assign_unheld(Crontab *crontab, Map *taken, const Map *holders) {
+void names_assign_unheld(Crontab *crontab, Map *taken, const Map *holders, NameMemo *memo) {
     _cleanup_free_ Candidate *candidates = xcalloc(crontab->n_jobs, sizeof(Candidate));
     _cleanup_free_ char *origin = sanitize(path_filename(crontab->source.path), ORIGIN_MAX,
                                            crontab->source.format == FORMAT_USER ? '_' : '-', "crontab");
@@ -144,9 +181,14 @@ void names_assign_unheld(Crontab *crontab, Map *taken, const Map *holders) {
             note_key(seen, &candidates[i], IDENTITY_LABEL, sanitize(job->label, LABEL_MAX, '-', "job"));
 
         char *key = text_join(job->label ?: "", "\n", job->user, "\n", job->command, NULL);
-        key[length_without_trailing_blanks(key, strlen(key))] = '\0';
+        char *end = key + length_without_trailing_blanks(key, strlen(key));
+
+        candidates[i].simple = !job->label && !*end;
+        *end = '\0';
         note_key(seen, &candidates[i], IDENTITY_COMMAND, key);
     }
+    if (memo)
+        recall_names(map_get(&memo->earlier, crontab->source.path), &seen[IDENTITY_COMMAND]);
 
     for (size_t i = 0; i < crontab->n_jobs; i++)
         if (candidates[i].shared[IDENTITY_COMMAND]) {
@@ -159,6 +201,7 @@ void names_assign_unheld(Crontab *crontab, Map *taken, const Map *holders) {
         }
 
     size_t n_named = 0;
+    put_string(memo, crontab->source.path);
     for (size_t i = 0; i < crontab->n_jobs; i++) {
         Job *job = memmove(&crontab->jobs[n_named], &crontab->jobs[i], sizeof(Job));
         char *name = choose_name(job, &candidates[i], origin, &repeats, taken, holders);
@@ -170,7 +213,12 @@ void names_assign_unheld(Crontab *crontab, Map *taken, const Map *holders) {
         job->name = crontab_own(crontab, name);
         *map_slot(taken, job->name) = job;
         n_named++;
+        if (candidates[i].simple) {
+            put_string(memo, candidates[i].keys[IDENTITY_COMMAND]);
+            put_string(memo, name);
+        }
     }
+    put_string(memo, "");
 
     for (Identity identity = 0; identity < N_IDENTITIES; identity++) {
         map_done(&seen[identity]);

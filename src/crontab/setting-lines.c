@@ -9,7 +9,6 @@
 
 #define NAME "crontimer"
 #define MARKER NAME ":"
-#define KEY_CHARACTERS ALPHANUMERICAL "_-"
 #define KEY_MAX 64
 #define FORM_FIX "Write \"# " MARKER " KEY=VALUE\" on a line of its own, above the job."
 
@@ -41,8 +40,10 @@ static void add(Parser *parser, const char *key, const char *value) {
 }
 
 static size_t key_length(const char *text) {
-    size_t length = strspn(text, KEY_CHARACTERS);
+    size_t length = 0;
 
+    while (is_alphanumerical(text[length]) || text[length] == '_' || text[length] == '-')
+        length++;
     return length <= KEY_MAX ? length : 0;
 }
 

@@ -30,7 +30,8 @@ const char *skip_separators(const char *s) {
 }
 
 const char *skip_word(const char *s) {
-    while (*s && separator_length(s) == 0)
+    /* The first test settles nearly every byte. */
+    while ((signed char)*s > ' ' || (*s && separator_length(s) == 0))
         s++;
     return s;
 }

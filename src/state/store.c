@@ -97,19 +97,25 @@ void stored_jobs_free(StoredJob **jobs, size_t n) {
     free(jobs);
 }
 
-static void put_text(Buffer *out, Key key, const char *value) {
-    if (!value)
-        return;
+/* Each pass encodes every job, and this way the length of each key is known beforehand. */
+#define _inline_ inline __attribute__((always_inline))
+
+static _inline_ void put_key(Buffer *out, Key key) {
     buffer_puts(out, key_names[key]);
     buffer_putc(out, '=');
+}
+
+static _inline_ void put_text(Buffer *out, Key key, const char *value) {
+    if (!value)
+        return;
+    put_key(out, key);
     buffer_append(out, value, strlen(value) + 1);
 }
 
-static void put_number(Buffer *out, Key key, uint64_t value) {
+static _inline_ void put_number(Buffer *out, Key key, uint64_t value) {
     if (key >= KEY_FIRST_OPTIONAL && value == 0)
         return;
-    buffer_puts(out, key_names[key]);
-    buffer_putc(out, '=');
+    put_key(out, key);
     buffer_put_number(out, value, 0);
     buffer_putc(out, '\0');
 }

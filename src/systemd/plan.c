@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "systemd/plan.h"
+#include "base/digest.h"
 #include "base/text.h"
 #include "systemd/calendar-lines.h"
 
@@ -169,6 +170,17 @@ static void plan_daily(const Job *job, time_t now, const char *zone, Buffer *out
     }
     calendar_put_times(out, dates_in_month(due, ALL_DAYS & ~(BIT(due.day) - 1)), schedule->calendar.minutes, zone);
     calendar_put_times(out, dates_in_month(after, ALL_DAYS), schedule->calendar.minutes, zone);
+}
+
+uint64_t plan_basis(const Zone *zone, const Zone *host_zone, time_t now) {
+    _cleanup_(buffer_done) Buffer offsets = {};
+    time_t from, until;
+
+    dated_span(now, &from, &until);
+    buffer_printf(&offsets, "%lli %i", (long long)from, zone_offset(zone, from));
+    for (Transition change; zone_next_transition(zone, from, until, &change); from = change.at)
+        buffer_printf(&offsets, " %lli %i", (long long)change.at, change.after);
+    return digest_strings(zone_name(host_zone), offsets.data, NULL);
 }
 
 PlanForm plan_timer(const Job *job, const Zone *host_zone, time_t now, Buffer *out) {

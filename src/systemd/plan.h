@@ -18,5 +18,8 @@ typedef enum PlanForm {
 /* Appends the lines, which hold for at least two years from `now`, or until plan_renewal(). */
 PlanForm plan_timer(const Job *job, const Zone *host_zone, time_t now, Buffer *out);
 
+/* A digest of all that the lines for a calendar in `zone` depend on, beside the job. */
+uint64_t plan_basis(const Zone *zone, const Zone *host_zone, time_t now);
+
 /* When the lines written at `now` start to run out, or 0 if the monthly refresh is soon enough. */
 time_t plan_renewal(const Job *job, time_t now);

@@ -189,12 +189,16 @@ void unit_context_done(UnitContext *context) {
     placer_done(&context->placer);
 }
 
-JobUnits job_units_begin(const Job *job, UnitContext *context) {
+bool job_is_plain(const Job *job, const UnitContext *context) {
     _cleanup_(buffer_done) Buffer sandbox = {};
 
     cron_unit_put(&context->cron_unit, HERITAGE_SANDBOX, job->source.dialect, &sandbox);
+    return !sandbox.data && !job_has_settings(job, context->drop_ins);
+}
 
-    JobUnits units = {.has_settings = sandbox.data || job_has_settings(job, context->drop_ins)};
+JobUnits job_units_begin(const Job *job, UnitContext *context) {
+    JobUnits units = {.has_settings = !job_is_plain(job, context)};
+
     units.placement = placer_add(&context->placer, job, context->now);
     if (job->schedule.class != SCHEDULE_BOOT)
         put_timer(&units.text[UNIT_TIMER], job, units.has_settings, context->host_zone, context->now);

@@ -56,6 +56,9 @@ typedef struct UnitContext {
 UnitContext unit_context_load(const char *root, const Host *host);
 void unit_context_done(UnitContext *context);
 
+/* Whether it has no settings: none of its own, of a drop-in, or of cron.service. */
+bool job_is_plain(const Job *job, const UnitContext *context);
+
 /* Makes the timer, and places the job after those that it was called for before. The second step makes the rest. */
 JobUnits job_units_begin(const Job *job, UnitContext *context);
 void job_units_finish(JobUnits *units, const Job *job, const UnitContext *context);

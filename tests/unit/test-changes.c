@@ -83,7 +83,9 @@ static const Change *pass(Rig *rig, const char *when, const char *text) {
     host_add(&rig->host, crontab_parse(text, strlen(text), &context));
 
     rig->found = (Situation){at(when), &rig->host, &rig->snapshot, rig->found.markers, rig->old, n, peek};
-    return rig->changes = changes_decide(&rig->found);
+    rig->changes = changes_new(&rig->found);
+    changes_decide(&rig->found, rig->changes);
+    return rig->changes;
 }
 
 static Verdict wake(const Change *change, Moment now, Cause cause, time_t since) {

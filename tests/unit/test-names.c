@@ -125,6 +125,58 @@ TEST(edited_lines_find_their_old_jobs) {
     }
 }
 
+/* The names of a file's jobs, while another file has the name `held`. */
+static char *names_with(const char *text, const char *held, NameMemo *memo) {
+    ParseContext context = {.source = {.path = "/etc/cron.d/site", .format = FORMAT_SYSTEM}, .host_zone = zone_utc()};
+    _cleanup_(crontab_freep) Crontab *crontab = crontab_parse(text, strlen(text), &context);
+    _cleanup_(map_done) Map taken = {};
+    Buffer names = {};
+
+    *map_slot(&taken, held) = &taken;
+    names_assign_unheld(crontab, &taken, &(Map){}, memo);
+    FOREACH_ARRAY(job, crontab->jobs, crontab->n_jobs)
+        buffer_printf(&names, "%s%s", names.size > 0 ? " " : "", job->name);
+    return buffer_take(&names);
+}
+
+TEST(a_memo_changes_no_name) {
+    static const char *const texts[] = {
+        "1 * * * * root a\n",
+        "1 * * * * root a\n2 * * * * root a\n",
+        "2 * * * * root b\n1 * * * * alice a\n1 * * * * root a\n",
+        "# name: x\n1 * * * * root a\n",
+        "1 * * * * root 'a.sh\n",
+        "1 * * * * root 'a.sh \n",
+        "",
+    };
+    _cleanup_free_ char *first = names_with(texts[0], "", /* memo= */ NULL);
+
+    FOREACH_ARRAY(before, texts, ELEMENTSOF(texts))
+        FOREACH_ARRAY(after, texts, ELEMENTSOF(texts))
+            for (unsigned holds = 0; holds < 4; holds++) {
+                _cleanup_(name_memo_done) NameMemo left = {}, memo = {};
+
+                free(names_with(*before, holds & 1 ? first : "", &left));
+                name_memo_recall(&memo, left.text.data, left.text.size);
+
+                _cleanup_free_ char *with = names_with(*after, holds & 2 ? first : "", &memo),
+                                    *without = names_with(*after, holds & 2 ? first : "", /* memo= */ NULL);
+                assert_string_equal(with, without);
+            }
+}
+
+TEST(a_memo_is_used) {
+    static const char text[] = "/etc/cron.d/site\0\nroot\na\0cron-recalled\0";
+    _cleanup_(name_memo_done) NameMemo memo = {};
+
+    name_memo_recall(&memo, text, sizeof text);
+
+    _cleanup_free_ char *names = names_with("1 * * * * root a\n", "", &memo);
+    assert_string_equal(names, "cron-recalled");
+    assert_int_equal(memo.text.size, sizeof text);
+    assert_memory_equal(memo.text.data, text, sizeof text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_slug_is_what_does_the_work),
@@ -133,6 +185,8 @@ int main(void) {
         cmocka_unit_test(a_name_does_not_pass_over_a_disabled_job),
         cmocka_unit_test(nobody_takes_anothers_name),
         cmocka_unit_test(edited_lines_find_their_old_jobs),
+        cmocka_unit_test(a_memo_changes_no_name),
+        cmocka_unit_test(a_memo_is_used),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
