@@ -59,6 +59,12 @@ int write_all(int fd, const void *data, size_t size) {
     return 0;
 }
 
+int write_at_start(int fd, const void *data, size_t size) {
+    ssize_t n = pwrite(fd, data, size, 0);
+
+    return n < 0 ? -errno : (size_t)n < size ? -ENOSPC : 0;
+}
+
 int replace_file_at(int dir_fd, const char *name, const Buffer *content, mode_t mode, bool durable) {
     _cleanup_free_ char *temporary = xasprintf(".#%i", getpid());
     const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;

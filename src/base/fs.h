@@ -23,6 +23,8 @@ void exit_if_host_failed(int error, const char *path);
 int read_all(int fd, size_t limit, Buffer *out);
 int read_file_at(int dir_fd, const char *path, size_t limit, Buffer *out);
 int write_all(int fd, const void *data, size_t size);
+/* In one call, whatever the file's offset. -ENOSPC if only a part fits. */
+int write_at_start(int fd, const void *data, size_t size);
 
 static inline bool contents_equal(const Buffer *a, const Buffer *b) {
     return a->size == b->size && (a->size == 0 || memcmp(a->data, b->data, a->size) == 0);

@@ -81,11 +81,8 @@ int disk_write(DiskWork *work, const void *argument) {
 int overwrite_synced(const char *path, const char *text, size_t size) {
     _cleanup_close_ int fd = open(path, O_WRONLY | O_CLOEXEC);
 
-    if (fd < 0)
-        return -errno;
-
-    ssize_t n = pwrite(fd, text, size, 0);
-    return n >= 0 && (size_t)n < size ? -ENOSPC : n < 0 || fdatasync(fd) < 0 ? -errno : 0;
+    int r = fd < 0 ? -errno : write_at_start(fd, text, size);
+    return r >= 0 && fdatasync(fd) < 0 ? -errno : r;
 }
 
 /* All that the child of disk_overwrite() touches, but for errno. It sets that only if it fails. */

@@ -118,12 +118,6 @@ static unsigned version_to_write(const LedgerFile *file) {
     return LEDGER_VERSION;
 }
 
-static int write_text(int fd, const Buffer *text) {
-    ssize_t n = pwrite(fd, text->data, text->size, 0);
-
-    return n < 0 ? -errno : (size_t)n < text->size ? -ENOSPC : 0;
-}
-
 typedef struct Copy {
     const char *name;
     Buffer text;
@@ -137,7 +131,7 @@ static int write_new_copy(const void *argument) {
     _cleanup_close_ int fd =
         directory < 0 ? directory : open_ledger_at(NULL, LEDGER_DIR, copy->name, O_WRONLY | O_CREAT);
 
-    int r = fd < 0 ? fd : write_text(fd, &copy->text);
+    int r = fd < 0 ? fd : write_at_start(fd, copy->text.data, copy->text.size);
     return r >= 0 && (fdatasync(fd) < 0 || fsync(directory) < 0) ? -errno : r;
 }
 
@@ -164,7 +158,7 @@ void ledger_file_commit(LedgerFile *file, Saving saving) {
     ledger_format(&file->ledger, &text);
     buffer_printf(&text, "%*s\n", (int)(511 - text.size % 512), "");
 
-    int r = write_text(file->runtime_fd, &text);
+    int r = write_at_start(file->runtime_fd, text.data, text.size);
     if (r < 0)
         log_warning_errno(r, "Cannot write the ledger of %s to %s", file->name, RUNTIME_LEDGER_DIR);
 
