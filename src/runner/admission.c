@@ -201,7 +201,8 @@ Skip admission_wait(Admission *admission, Supervisor *s) {
         if (ruling.report_holdup)
             report_holdup(s);
         if (!ruling.wait) {
-            pause_forget_spent(s->job->name);
+            if (s->firing->saw_spent_pause)
+                pause_forget_spent(s->job->name);
             return ruling.skip;
         }
 

@@ -234,6 +234,13 @@ static bool is_excepted(Firing *firing, time_t handled) {
     return false;
 }
 
+static Skip consult_holds(Firing *firing) {
+    PauseSurvey pauses = pause_survey(firing->stored->job.name);
+
+    firing->saw_spent_pause = pauses.any_spent;
+    return hold_given_pauses(pauses);
+}
+
 int firing_begin(Firing *firing, OwnService *service, Wake wake) {
     firing->service = service;
 
@@ -262,7 +269,7 @@ int firing_begin(Firing *firing, OwnService *service, Wake wake) {
         renew_timer();
 
     if (verdict->decision == DECISION_START) {
-        Skip reason = trigger_obeys_holds(verdict->run.trigger) ? hold_on_job(job->name) : SKIP_NONE;
+        Skip reason = trigger_obeys_holds(verdict->run.trigger) ? consult_holds(firing) : SKIP_NONE;
 
         if (reason == SKIP_NONE && trigger_is_scheduled(verdict->run.trigger) && is_excepted(firing, handled))
             reason = SKIP_EXCEPTED;

@@ -18,6 +18,7 @@ typedef struct Firing {
     int client;     /* of `crontimer run`, or -1 */
     int starting;   /* from crowd_begin_start(), until the run starts or has to wait */
     bool is_visit;  /* the client is `crontimer shell` */
+    bool saw_spent_pause;
 } Firing;
 
 #define FIRING_EMPTY ((Firing){.file = LEDGER_FILE_CLOSED, .client = -1, .starting = -1})

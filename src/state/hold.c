@@ -5,7 +5,6 @@
 #include "base/fs.h"
 #include "base/paths.h"
 #include "state/hold.h"
-#include "state/pause.h"
 #include "systemd/mask.h"
 #include "systemd/unit-text.h"
 
@@ -21,8 +20,8 @@ bool cron_is_active(const char *root) {
     return access(path, F_OK) >= 0;
 }
 
-Skip hold_on_job(const char *name) {
+Skip hold_given_pauses(PauseSurvey pauses) {
     if (!cron_is_active(NULL) || cron_is_masked(NULL))
         return SKIP_STOPPED;
-    return pause_holds_job(name) ? SKIP_PAUSED : SKIP_NONE;
+    return pauses.holds ? SKIP_PAUSED : SKIP_NONE;
 }

@@ -99,6 +99,19 @@ Pause pause_get(const char *root, const char *name) {
     return newer.by >= lasting.by ? newer : lasting;
 }
 
+PauseSurvey pause_survey(const char *name) {
+    PauseSurvey survey = {};
+
+    FOREACH_ARRAY(directory, pause_directories, ELEMENTSOF(pause_directories))
+        STRV_FOREACH(marked, WORDS(name, PAUSE_ALL)) {
+            Reading reading = read_marker(/* root= */ NULL, *directory, *marked);
+
+            survey.holds |= reading.pause.by != PAUSER_NONE;
+            survey.any_spent |= reading.spent;
+        }
+    return survey;
+}
+
 typedef struct Marker {
     const char *directory, *name;
     Buffer text;

@@ -34,8 +34,16 @@ static inline bool pause_is_set(const char *name) {
     return pause_get(NULL, name).by != PAUSER_NONE;
 }
 
+/* Of a job's own pause and that of all jobs together. */
+typedef struct PauseSurvey {
+    bool holds;
+    bool any_spent; /* pause_forget_spent() has work */
+} PauseSurvey;
+
+PauseSurvey pause_survey(const char *name);
+
 static inline bool pause_holds_job(const char *name) {
-    return pause_is_set(name) || pause_is_set(PAUSE_ALL);
+    return pause_survey(name).holds;
 }
 
 /* Replaces any earlier one. A pause on a full, frozen or read-only disk holds until the next boot, with a warning. */

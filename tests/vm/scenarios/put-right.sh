@@ -96,6 +96,7 @@ main() {
 after_a_reboot() {
     sleep_until ${DAY}12:05:10Z
     check_starts rests ${DAY}12:05:00Z
+    check "a run removes a pause that is over" test ! -e /var/lib/crontimer/paused/cron-t-rests
     sleep_until 2027-03-25T01:31:00Z
     reboot_to after_a_week 2027-04-01T10:00:00Z
 }
