@@ -37,13 +37,20 @@ static bool runner_is_there(Manager *manager, const char *name) {
     return manager_get_active_state(manager, name, ".service", &state) >= 0 && !word_in(state, "inactive failed");
 }
 
+int request_leave_kick(const char *name, time_t since) {
+    _cleanup_free_ char *path = kick_path(name);
+
+    /* A link is made in one step, with its content, and needs no space. */
+    return symlink(format_utc(since).text, path) < 0 && errno != EEXIST ? log_errno(errno, "Cannot create %s", path) : 0;
+}
+
 int request_kick(Manager *manager, const char *name, time_t since) {
     _cleanup_free_ char *path = kick_path(name), *runner = unit_of_runner(name);
     bool busy = runner_is_there(manager, runner);
 
-    /* A link is made in one step, with its content, and needs no space. */
-    if (symlink(format_utc(since).text, path) < 0 && errno != EEXIST)
-        return log_errno(errno, "Cannot create %s", path);
+    int r = request_leave_kick(name, since);
+    if (r < 0)
+        return r;
 
     /* A start that came after a runner had taken the kick would count as a manual one. */
     for (int try = 0; busy && try < KICK_TRIES; try++) {
@@ -56,7 +63,7 @@ int request_kick(Manager *manager, const char *name, time_t since) {
             return 0;
     }
 
-    int r = manager_start(manager, runner, ".service");
+    r = manager_start(manager, runner, ".service");
     if (r != 0)
         (void)unlink(path);
     return r == MANAGER_MASKED ? 0 : r;

@@ -16,6 +16,8 @@
 /* A kick has the gate look for starts after `since` that the timer could not make, or for a catch-up. With 0, the
  * runner only looks at what has come up. */
 int request_kick(Manager *manager, const char *name, time_t since);
+/* For a caller that starts the runner itself. */
+int request_leave_kick(const char *name, time_t since);
 bool request_take_kick(const char *name, time_t *ret_since);
 
 typedef struct RunRequest {

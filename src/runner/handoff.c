@@ -109,7 +109,7 @@ static int on_retry(sd_event_source *source, uint64_t now, void *userdata) {
 void handoff_now(Handoff *handoff) {
     Supervisor *s = handoff->s;
 
-    if (s->stopping || s->in_scope)
+    if (s->stopping || s->in_scope || s->firing->service->said_stopping)
         return;
 
     _cleanup_close_ int successor = s->firing->service->held ? pass_on_service(s) : -1;

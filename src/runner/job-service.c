@@ -9,6 +9,7 @@
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "gate/backlog.h"
 #include "runner/descendants.h"
 #include "runner/job-service.h"
 #include "runner/session.h"
@@ -47,18 +48,27 @@ static void stop_listening(JobService *service) {
     closep(&service->caller);
 }
 
-void job_service_release(JobService *service) {
+static void release(JobService *service) {
     stop_listening(service);
     service_watch_disconnect(&service->watch);
     if (service->number == 0 && TAKE_VALUE(service->claimed, false))
         (void)ledger_file_claim(&service->s->firing->file, 0, /* take= */ false);
 }
 
+void job_service_end_run(JobService *service) {
+    Firing *firing = service->s->firing;
+
+    /* Or a start that comes while we write the record and the mail would find no runner for it, and be skipped. */
+    if (service->claimed && service->number == 0 && backlog_is_empty(&firing->file.ledger))
+        own_service_wind_down(firing->service, &firing->outlook);
+    release(service);
+}
+
 void job_service_done(JobService *service) {
     if (!service->s)
         return;
 
-    job_service_release(service);
+    release(service);
     if (service->claimed && service->stub.fd < 0) {
         if (service->failure)
             service_watch_reset_failed(&service->watch);
@@ -164,7 +174,7 @@ static bool use_queued_start(JobService *service) {
     service->claimed = true;
     service->watch.unit = xstrdup(service->job_name);
     if (start_listening(service) < 0) {
-        job_service_release(service);
+        release(service);
         return false;
     }
 
@@ -180,7 +190,7 @@ static bool use_queued_start(JobService *service) {
         _cleanup_free_ char *state = service_watch_text(&service->watch, "ActiveState");
         int tried = state ? service_watch_was_tried(&service->watch, since) : -ENOTCONN;
         if (tried == 0 && !is_at_rest(state))
-            job_service_release(service);
+            release(service);
         if (tried >= 0)
             return tried;
         ask_at = monotonic_after(USEC_PER_SEC);
@@ -275,7 +285,18 @@ static void take_stub(JobService *service) {
         pid > 0)
         service->stub.pid = pid;
     service_watch_disconnect(&service->watch);
-    service->stopped = false;
+    service->stopped = service->is_last_try = false;
+}
+
+/* Once we have left our own service, the next runner may bring a start of the job's, which is no try of this run. */
+static void refuse_foreign_starts(JobService *service) {
+    if (service->is_last_try && !service->s->firing->service->held)
+        stop_listening(service);
+}
+
+static void step(JobService *service, usec_t until) {
+    supervisor_step(service->s, until);
+    refuse_foreign_starts(service);
 }
 
 bool job_service_await(JobService *service) {
@@ -303,7 +324,7 @@ bool job_service_await(JobService *service) {
         give_up = r >= 0 ? NEVER : MIN(give_up, monotonic_after(FAILURES_PATIENCE));
         if (r > 0 || monotonic_now() >= give_up)
             return false;
-        supervisor_step(s, monotonic_after(pause));
+        step(service, monotonic_after(pause));
     }
 }
 
@@ -321,7 +342,6 @@ static int stub_exit_status(const JobService *service) {
     return !chains ? EXIT_SUCCESS : service->stopped ? run_exit_status(run) : STUB_EXIT_CUT_OFF;
 }
 
-/* The next runner may bring a start before the service has come to rest, and that is no try of this run. */
 static bool takes_more_tries(JobService *service) {
     return !service->is_pulled || service->number > 0 ||
            (service->stopped && service_watch_is_restarting(&service->watch) > 0);
@@ -343,17 +363,17 @@ bool job_service_end_try(JobService *service, const KeeperLink *session) {
             (void)descendants_signal(stub->pid, SIGTERM, REACH_OTHER_UNITS, NULL, 0);
     }
 
-    if (!takes_more_tries(service))
-        stop_listening(service);
+    service->is_last_try = !takes_more_tries(service);
+    refuse_foreign_starts(service);
 
     bool may_live_on = stub->news.has_children && !service->stopped;
     keeper_link_finish(stub, stub_exit_status(service));
     for (usec_t until = monotonic_after(may_live_on ? STRAGGLER_PATIENCE : FAILURES_PATIENCE);
          stub->fd >= 0 && monotonic_now() < until;)
-        supervisor_step(s, until);
+        step(service, until);
     for (usec_t until = monotonic_after(STRAGGLER_PATIENCE);
          stub->fd < 0 && session->fd >= 0 && keeper_link_has(session, CHILD_LOGGER) && monotonic_now() < until;)
-        supervisor_step(s, until);
+        step(service, until);
     service->has_logger = keeper_link_has(session, CHILD_LOGGER);
     return stub->fd >= 0;
 }

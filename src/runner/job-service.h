@@ -21,6 +21,7 @@ typedef struct JobService {
     sd_event_source *listening;
     KeeperLink stub;
     bool stopped;    /* by PID 1, during a try */
+    bool is_last_try;
     bool has_logger; /* it is no child of the stub, and may keep the service a little longer */
     char *failure;   /* the service's Result=, if it has ended as failed */
 } JobService;
@@ -42,6 +43,6 @@ Skip job_service_reason(const JobService *service, char **ret_detail);
 void job_service_judge(JobService *service);
 
 /* Lets the next run have the service, or a twin while this one's background processes last. */
-void job_service_release(JobService *service);
+void job_service_end_run(JobService *service);
 /* A twin's files must stay as long as it does. */
 void job_service_outlast(JobService *service);

@@ -71,7 +71,7 @@ static void run_in_service(Lifecycle *l) {
         job_service_judge(service);
     else if (supervisor_may_go_on(s))
         l->skip = job_service_reason(service, &l->detail);
-    job_service_release(service);
+    job_service_end_run(service);
 }
 
 /* Returns whether the run is this host's. */

@@ -14,6 +14,8 @@
 
 /* A slot closer than this might come before PID 1 has seen us exit, so we stay for it. */
 #define EXIT_MARGIN (250 * USEC_PER_MSEC)
+/* A runner that winds down has gone by then, and so is not in the timer's way. */
+#define WIND_DOWN_SPAN (30 * USEC_PER_SEC)
 #define PASS_ON_PATIENCE (300 * USEC_PER_SEC)
 /* The cause and `since` of the wake, and the service's exit status so far. */
 #define AGAIN_VARIABLE "CRONTIMER_AGAIN"
@@ -59,6 +61,13 @@ void own_service_ready(OwnService *service) {
         (void)sd_notify(/* unset_environment= */ false, "READY=1");
 }
 
+void own_service_wind_down(OwnService *service, const Outlook *outlook) {
+    bool slot_is_near = outlook->next != 0 && outlook->next - moment_now().realtime < WIND_DOWN_SPAN;
+
+    if (service->held && service->said_ready && !slot_is_near && outlook->more_after == 0)
+        service->said_stopping = sd_notify(/* unset_environment= */ false, "STOPPING=1") > 0;
+}
+
 int own_service_pass_on(OwnService *service, pid_t successor) {
     own_service_ready(service);
 
@@ -87,10 +96,21 @@ static bool look_again(const OwnService *service, const Outlook *outlook, Wake *
     return !take_signal(SIGTERM) && !take_signal(SIGINT);
 }
 
+/* PID 1 starts it as soon as this one has gone. */
+static void ask_for_next_runner(const OwnService *service) {
+    _cleanup_(manager_freep) Manager *manager = NULL;
+
+    if (manager_connect(&manager) >= 0 && request_leave_kick(service->job_name, KICK_TO_LOOK) >= 0)
+        (void)manager_start(manager, service->unit, ".service");
+}
+
 void own_service_leave(OwnService *service, const Outlook *outlook, bool stopping) {
     Wake wake;
+    bool has_more = !stopping && look_again(service, outlook, &wake);
 
-    if (!stopping && look_again(service, outlook, &wake)) {
+    if (has_more && service->said_stopping)
+        ask_for_next_runner(service);
+    else if (has_more) {
         _cleanup_free_ char *again =
             xasprintf("%i %" PRIi64 " %i", wake.cause, (int64_t)wake.since, service->exit_status);
 

@@ -18,7 +18,7 @@ typedef struct OwnService {
     RunnerKind kind;
     char *unit; /* without the suffix */
     bool held;  /* this process is still the main one */
-    bool said_ready;
+    bool said_ready, said_stopping;
     bool executed_anew;
     int exit_status;
 } OwnService;
@@ -36,6 +36,9 @@ Wake own_service_enter(OwnService *service);
 
 /* Lets a start of the job's service go ahead, which waits for a runner beside it. */
 void own_service_ready(OwnService *service);
+/* Tells PID 1 that this runner starts no further run, unless it may have to. From then on a start of the job's service
+ * waits for a new runner, and the service cannot be passed on. */
+void own_service_wind_down(OwnService *service, const Outlook *outlook);
 /* Makes `successor` the main process. Returns once PID 1 knows. */
 int own_service_pass_on(OwnService *service, pid_t successor);
 

@@ -12,6 +12,7 @@ confined() {
 setup() {
     cp /scenario/checkout/tests/vm/common/records.sh /scenario
     printf '[Service]\nType=oneshot\nExecStart=probe %%i\n' | put /etc/systemd/system/note@.service
+    printf '#!/bin/sh\ncat >/dev/null; sleep 1\n' | put /usr/sbin/sendmail 755
     put /usr/bin/slow-stop 755 <<'END'
 #!/bin/sh
 probe "$1"
@@ -31,6 +32,9 @@ END
         confined restarted '1,2 12 * * *' 'exec slow-stop restarted'
         confined daemon '1-3 12 * * *' 'probe daemon; sleep 150 &'
         confined edited '3,4 12 * * *' 'probe edited'
+        echo MAILTO=root
+        confined mails '0 0 1 1 *' 'probe mails; echo text'
+        confined tidies '0 0 1 1 *' 'probe tidies; echo text; sleep 9000' ExecStopPost=true
     } | put /etc/cron.d/t
 }
 
@@ -79,6 +83,21 @@ beside_an_earlier_run() {
     check_records daemon '12:01 success, 12:02 success, 12:03 success'
 }
 
+while_the_last_run_mails() {
+    for _ in 1 2 3; do systemctl start --wait cron-t-mails.service; done
+    check_count mails 3
+    for _ in 1 2 3; do
+        systemctl start cron-t-tidies.service
+        sleep 1
+        systemctl stop cron-t-tidies.service
+    done
+    check_count tidies 3
+
+    systemctl start --wait cron-t-mails.service
+    crontimer run cron-t-mails
+    check_count mails 5
+}
+
 after_an_edit() {
     sed -i '/name: edited/i # crontimer: Wants=note@edited-needs.service' /etc/cron.d/t
     sleep 5
@@ -99,5 +118,6 @@ main() {
     without_a_connection
     without_a_run
     beside_an_earlier_run
+    while_the_last_run_mails
     after_an_edit
 }
