@@ -41,7 +41,8 @@ int request_leave_kick(const char *name, time_t since) {
     _cleanup_free_ char *path = kick_path(name);
 
     /* A link is made in one step, with its content, and needs no space. */
-    return symlink(format_utc(since).text, path) < 0 && errno != EEXIST ? log_errno(errno, "Cannot create %s", path) : 0;
+    return symlink(format_utc(since).text, path) < 0 && errno != EEXIST ? log_errno(errno, "Cannot create %s", path)
+                                                                        : 0;
 }
 
 int request_kick(Manager *manager, const char *name, time_t since) {

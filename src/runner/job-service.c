@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -24,7 +25,7 @@
 /* A process that outlives the shell by less is not yet in the background. */
 #define STRAGGLER_PATIENCE USEC_PER_SEC
 /* How long a start that should be queued may take before PID 1 is asked about it. */
-#define PULL_PATIENCE (3 * USEC_PER_SEC)
+#define QUEUED_START_PATIENCE (3 * USEC_PER_SEC)
 
 void job_service_open(JobService *service, Supervisor *s, char *job_name) {
     *service = (JobService){
@@ -165,6 +166,26 @@ static bool start_seems_queued(const JobService *service) {
            !service->settings.drop_ins.masked && faccessat(AT_FDCWD, link, F_OK, AT_SYMLINK_NOFOLLOW) < 0;
 }
 
+/* 1 if PID 1 has made the start, 0 if it has none, and -EAGAIN if that is not yet known. */
+static int ask_about_queued_start(JobService *service, usec_t since) {
+    _cleanup_close_ int turn = open(START_SOCKET_DIR, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    ServiceWatch *watch = &service->watch;
+
+    /* PID 1 may just be busy with a crowd of starts, and would send the signals of each to each runner that asks. */
+    if (turn >= 0 && flock(turn, LOCK_EX | LOCK_NB) < 0)
+        return -EAGAIN;
+
+    /* In this order, a service that is busy although it has not been tried is busy with an earlier run. */
+    _cleanup_free_ char *state = service_watch_has_job(watch) == 0 ? service_watch_text(watch, "ActiveState") : NULL;
+    int tried = state ? service_watch_was_tried(watch, since) : -EAGAIN;
+
+    if (tried == 0 && !is_at_rest(state))
+        release(service);
+    if (tried != 0)
+        service_watch_disconnect(watch);
+    return tried;
+}
+
 /* Lets the start go ahead that was queued with the runner's. Returns false if it turns out that there was none. */
 static bool use_queued_start(JobService *service) {
     Supervisor *s = service->s;
@@ -178,23 +199,17 @@ static bool use_queued_start(JobService *service) {
         return false;
     }
 
-    usec_t since = monotonic_now(), ask_at = since + PULL_PATIENCE;
+    usec_t since = monotonic_now(), ask_at = since + QUEUED_START_PATIENCE;
     own_service_ready(s->firing->service);
-    while (service->caller < 0 && supervisor_may_go_on(s) && ask_at < since + FAILURES_PATIENCE) {
-        if (monotonic_now() < ask_at) {
+    while (service->caller < 0 && supervisor_may_go_on(s) && ask_at < since + FAILURES_PATIENCE)
+        if (monotonic_now() < ask_at)
             supervisor_step(s, ask_at);
-            continue;
+        else {
+            int r = ask_about_queued_start(service, since);
+            if (r >= 0)
+                return r;
+            ask_at = monotonic_after(QUEUED_START_PATIENCE);
         }
-
-        /* In this order, a service that is busy although it has not been tried is busy with an earlier run. */
-        _cleanup_free_ char *state = service_watch_text(&service->watch, "ActiveState");
-        int tried = state ? service_watch_was_tried(&service->watch, since) : -ENOTCONN;
-        if (tried == 0 && !is_at_rest(state))
-            release(service);
-        if (tried >= 0)
-            return tried;
-        ask_at = monotonic_after(USEC_PER_SEC);
-    }
     return true;
 }
 

@@ -20,7 +20,7 @@ typedef struct JobService {
     int listener, caller;
     sd_event_source *listening;
     KeeperLink stub;
-    bool stopped;    /* by PID 1, during a try */
+    bool stopped; /* by PID 1, during a try */
     bool is_last_try;
     bool has_logger; /* it is no child of the stub, and may keep the service a little longer */
     char *failure;   /* the service's Result=, if it has ended as failed */

@@ -64,7 +64,7 @@ bool job_settings_have(const JobSettings *settings, const char *keys) {
 /* PID 1 acts on dependencies before it looks at a condition, and a runner must hear of a condition that is false. */
 static bool acts_on_idle_start(const UnitEntry *entry, bool tells_of_failure) {
     if (streq(entry->section, "Unit"))
-        return !word_in(entry->key, "Description Documentation After OnSuccess OnFailure");
+        return !word_in(entry->key, "Description Documentation OnSuccess OnFailure");
     /* Those such as StateDirectory= need only the mounts that every host has up, but one of them may have failed. */
     return word_in(entry->key, "WorkingDirectory RootDirectory RootImage LogNamespace Slice Sockets " OTHER_COMMANDS) ||
            (tells_of_failure && endswith(entry->key, "Directory"));
