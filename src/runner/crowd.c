@@ -11,6 +11,11 @@
 /* For the runners that PID 1 has started just before to show themselves. */
 #define HEAD_START (50 * USEC_PER_MSEC)
 #define GIVE_WAY_SECONDS 2
+/* Runners that systemd is still setting up hold no lock yet. They show only in that they have made a run this late. */
+#define CROWDED_LATENESS (100 * USEC_PER_MSEC)
+#define EXIT_DELAY USEC_PER_SEC
+/* Any nearer to its next slot, a run might have to make room for that. */
+#define EXIT_DELAY_CLEARANCE (10 * USEC_PER_SEC)
 #define USER_QUEUE_SECONDS 20
 #define HOST_QUEUE_SECONDS 2
 
@@ -36,6 +41,24 @@ void crowd_give_way(void) {
 
     sleep_usec(HEAD_START);
     (void)byte_lock_take_within(fd, BYTE_STARTING, GIVE_WAY_SECONDS);
+}
+
+static bool was_quick_run_in_crowd(const Run *run) {
+    return run->trigger == TRIGGER_TIMER && run->result == RESULT_SUCCESS && run->lateness >= CROWDED_LATENESS &&
+           run->duration < EXIT_DELAY;
+}
+
+/* The timer of "@300" names no next slot, and a job with settings needs its runner's service for each start. */
+static bool service_can_be_spared(const Firing *firing) {
+    const Outlook *outlook = &firing->outlook;
+
+    return firing->service->held && firing->service->kind == RUNNER_OF_JOB && outlook->more_after == 0 &&
+           !outlook->backlog_waits && outlook->next - moment_now().realtime > EXIT_DELAY_CLEARANCE;
+}
+
+void crowd_put_off_exit(Supervisor *s) {
+    if (was_quick_run_in_crowd(&s->run) && service_can_be_spared(s->firing))
+        supervisor_pause(s, EXIT_DELAY);
 }
 
 int crowd_queue_for_move(const char *user) {

@@ -11,6 +11,7 @@
 #include "runner/admission.h"
 #include "runner/attempt.h"
 #include "runner/claim.h"
+#include "runner/crowd.h"
 #include "runner/handoff.h"
 #include "runner/helpers.h"
 #include "runner/job-service.h"
@@ -268,6 +269,7 @@ bool lifecycle_run(Firing *firing) {
     own->exit_status = service_status(&l);
     bool ends_in_service = own->held;
 
+    crowd_put_off_exit(s);
     await_helpers(&l);
     tell_client(&l);
     if (!ends_in_service && !s->visit)

@@ -7,6 +7,7 @@ setup() {
         put /var/spool/cron/crontabs/alice 600 alice
     printf '%s\n' '0-3 12 * * * probe bob' '# crontimer: MemoryMax=1G' '0-3 12 * * * probe bob-confined' |
         put /var/spool/cron/crontabs/bob 600 bob
+    printf '%s\n' '# name: alone' '5 12 * * * probe bob-alone' >>/var/spool/cron/crontabs/bob
     printf '[Slice]\nTasksMax=777\n' | put /etc/systemd/system/system-cron-alice.slice.d/limit.conf
     ln -s /dev/null /etc/systemd/system/cron-alice-j30.timer
 }
@@ -14,6 +15,13 @@ setup() {
 # How many of alice's jobs started in that minute before both of bob's had.
 ahead_of_bob() {
     awk -v minute="T$1" '$2 ~ minute && bobs < 2 && !/ended/ { if (/^bob/) bobs++; else n++ } END { print n + 0 }' /var/log/probe
+}
+
+# The milliseconds from the record of a job's latest end to the end of its service.
+exit_delay() {
+    local recorded
+    recorded=$(journalctl -o export -n 1 CRONTIMER_JOB="$1" CRONTIMER_RESULT=success | sed -n 's/^__MONOTONIC_TIMESTAMP=//p')
+    echo $((($(systemctl show -P ExecMainExitTimestampMonotonic "$1.service") - recorded) / 1000))
 }
 
 timers_since() {
@@ -28,6 +36,8 @@ main() {
 
     sleep_until 2027-06-01T12:00:30Z
     check "at most twelve of alice's go before bob's" test "$(ahead_of_bob 12:00)" -le 12
+    check "a run in the crowd is on record at once, and leaves later" test "$(exit_delay cron-alice-j43)" -ge 500
+    check "but not much later" test "$(exit_delay cron-alice-j43)" -lt 2000
     cgroup=$(systemctl show -P ControlGroup cron-alice-j49.service)
     check_equal "a job is in a slice within its user's" "$cgroup" \
         /system.slice/system-cron.slice/system-cron-alice.slice/system-cron-alice-1.slice/cron-alice-j49.service
@@ -67,5 +77,8 @@ main() {
 
     systemctl stop system-cron-alice.slice
     check_exit "her slice stops all her runs" 1 pgrep -u alice
+
+    sleep_until 2027-06-01T12:05:30Z
+    check "a run by itself leaves at once" test "$(exit_delay cron-bob-alone)" -lt 100
     check_equal "no unit has failed" "$(systemctl list-units --failed --no-legend)" ""
 }
