@@ -159,6 +159,9 @@ static Outcome run_pass(Manager *manager, const Snapshot *snapshot, Moment began
         sleep_usec(SECOND_LOOK);
         watch_poll();
     }
+    /* Nothing follows such a pass, and to free all jobs would add a tenth to it. */
+    if (trust_last_pass && pass.result >= 0)
+        exit(EXIT_SUCCESS);
     return pass.result < 0 ? OUTCOME_FAILED : OUTCOME_DONE;
 }
 

@@ -38,7 +38,7 @@ verify() {
     for name in reload-none{,-without-apply} load reload edit; do
         echo "$name:"
         perf script --force --input "/srv/$name.perf" --fields comm,pid,ip,sym 2>/dev/null | awk -v RS= '
-            $1 ~ /^[0-9]+$|^\((er-apply|true)\)$/ { part["setting up our services"]++; next }
+            $1 ~ /^[0-9]+$|^\(er-apply\)$/ { part["setting up our services"]++; next }
             $2 != 1 { part[$1 ~ /rontimer/ ? $1 : "other processes"]++; next }
             /bus_add_implementation|bus_slot_disconnect/ { part["PID 1: connections"]++; next }
             /unit_file_find_dropin_paths/ { part["PID 1: search for drop-ins"]++; next }
