@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "ipc/request.h"
 #include "query/control.h"
+#include "query/crons.h"
 #include "query/find-job.h"
 #include "query/overview.h"
 #include "state/hold.h"
@@ -125,8 +126,8 @@ static bool another_cron_runs(void) {
 
     if (cron_is_active(NULL) || sd_booted() <= 0 || manager_connect(&manager) < 0)
         return false;
-    STRV_FOREACH(unit, WORDS("cron.service", "crond.service", "cronie.service", "cron.target"))
-        (void)manager_list_units(manager, "active", *unit, &running);
+    for (const Cron *cron = crons; cron->name; cron++)
+        (void)manager_list_units(manager, "active", cron->unit, &running);
     return running.root;
 }
 

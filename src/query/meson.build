@@ -3,6 +3,7 @@ shared_sources += files(
   'backfill.c',
   'control.c',
   'courier.c',
+  'crons.c',
   'crontabs.c',
   'diagnose-boot.c',
   'diagnose-host.c',

@@ -4,7 +4,7 @@
 /* What this boot's journal tells of the old cron. apt stops and removes it before any script of ours runs, so this is
  * the only witness of its last minute. */
 
-#include "cli/migrate/crons.h"
+#include "query/crons.h"
 
 /* When the unit was stopped, or 0 if it never was, or was started since. */
 time_t cron_log_stop_of(const char *unit);

@@ -1,7 +1,6 @@
 cli_sources += files(
   'compare.c',
   'cron-log.c',
-  'crons.c',
   'differences.c',
   'dropins.c',
   'files.c',

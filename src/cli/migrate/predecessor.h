@@ -4,7 +4,7 @@
 /* The cron that this host has, had, or is to have again. */
 
 #include "base/paths.h"
-#include "cli/migrate/crons.h"
+#include "query/crons.h"
 
 /* The names of the packages that were replaced, one a line. */
 #define REPLACED_FILE STATE_DIR "/replaced"

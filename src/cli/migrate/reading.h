@@ -5,8 +5,8 @@
 
 #include "analysis/foreign-job.h"
 #include "base/users.h"
-#include "cli/migrate/crons.h"
 #include "crontab/host.h"
+#include "query/crons.h"
 
 typedef struct OldFile {
     Crontab *crontab; /* in the old cron's dialect; NULL if it is not read */

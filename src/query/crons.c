@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "base/fs.h"
 #include "base/text.h"
-#include "cli/migrate/crons.h"
+#include "query/crons.h"
 
 #define DAEMON_LATEST 10
 
