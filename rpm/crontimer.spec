@@ -44,7 +44,7 @@
 %endif
 
 Name:           crontimer
-Version:        0.4.0
+Version:        0.5.0
 Release:        1%{?dist}
 Summary:        Check, preview and convert crontabs for systemd
 License:        LGPL-2.1-or-later
@@ -273,6 +273,9 @@ fi
 %{_datadir}/selinux/packages/crontimer.cil
 
 %changelog
+* Sat Jan 02 2027 crontimer maintainers <maintainers@users.noreply.crontimer.example> - 0.5.0-1
+- See CHANGELOG.md, which has steps for the upgrade.
+
 * Sat Jan 02 2027 crontimer maintainers <maintainers@users.noreply.crontimer.example> - 0.4.0-1
 - See CHANGELOG.md, which has steps for the upgrade.
 

@@ -13,6 +13,7 @@ BUILDS = CHECKOUT / "build-vm"
 OLDEST_RELEASE = "f8e06a0d96417118afe2103e8a476890b309151a"
 RELEASE_0_2_0 = "89fda7a84da3b596383ef4b0d25472d89f06f9b4"
 RELEASE_0_3_0 = "3a21fd11b8bf7f33f7947124af656866e871f379"
+RELEASE_0_4_0 = "413ecc792b2984a5feaa339b70090e9e723c8c9f"
 FLEET_PACKAGE = "crontimer-fleet*"
 GUEST_PACKAGES = "scenario/packages"
 # What takes time and changes nothing in the programs is left out. The scenario package-build leaves out nothing.

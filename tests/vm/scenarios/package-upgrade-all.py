@@ -1,4 +1,4 @@
-# The same as package-upgrade from the oldest release, and on Debian 13 from the last two as well.
+# The same as package-upgrade from the other releases, and on Debian 13 from all.
 # crontimer: no
 # timeout: 900
 # tier: all
@@ -9,6 +9,7 @@ from harness.trial import Trial
 
 def main(trial: Trial) -> None:
     upgrade_from(trial, product.OLDEST_RELEASE)
+    upgrade_from(trial, product.RELEASE_0_3_0)
     if trial.guest.suite != "bookworm":
         upgrade_from(trial, product.RELEASE_0_2_0)
-        upgrade_from(trial, product.RELEASE_0_3_0)
+        upgrade_from(trial, product.RELEASE_0_4_0)

@@ -1,4 +1,4 @@
-# Each of the last two releases takes over from cron and is upgraded under running jobs, and the new version goes back.
+# 0.2.0 and the last release each take over from cron and are upgraded under running jobs; the new version goes back.
 # crontimer: no
 # suites: bookworm
 # timeout: 900
@@ -9,4 +9,4 @@ from harness.trial import Trial
 
 def main(trial: Trial) -> None:
     upgrade_from(trial, product.RELEASE_0_2_0)
-    upgrade_from(trial, product.RELEASE_0_3_0)
+    upgrade_from(trial, product.RELEASE_0_4_0)
