@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <errno.h>
 #include <fcntl.h>
 
 #include "base/byte-lock.h"
@@ -17,11 +18,13 @@
 /* Any nearer to its next slot, a run might have to make room for that. */
 #define EXIT_DELAY_CLEARANCE (10 * USEC_PER_SEC)
 #define USER_QUEUE_SECONDS 20
+#define USER_START_QUEUE_SECONDS 60
 #define HOST_QUEUE_SECONDS 2
 
 enum {
     BYTE_STARTING,
     BYTE_MOVING,
+    BYTE_ASKING_FOR_START,
     FIRST_BYTE_OF_USERS,
 };
 
@@ -61,10 +64,35 @@ void crowd_put_off_exit(Supervisor *s) {
         supervisor_pause(s, EXIT_DELAY);
 }
 
+/* Each user has two: one for moves, and the next for starts. */
+static off_t first_byte_of(const char *user) {
+    return FIRST_BYTE_OF_USERS + 2 * (off_t)(uint32_t)digest_strings(user, NULL);
+}
+
 int crowd_queue_for_move(const char *user) {
     int fd = open_locks();
 
-    (void)byte_lock_take_within(fd, FIRST_BYTE_OF_USERS + (uint32_t)digest_strings(user, NULL), USER_QUEUE_SECONDS);
+    (void)byte_lock_take_within(fd, first_byte_of(user), USER_QUEUE_SECONDS);
     (void)byte_lock_take_within(fd, BYTE_MOVING, HOST_QUEUE_SECONDS);
     return fd;
+}
+
+int crowd_queue_for_start(Supervisor *s) {
+    off_t own = first_byte_of(s->job->user) + 1;
+    int fd = open_locks();
+
+    for (int second = 0; second < USER_START_QUEUE_SECONDS && byte_lock_take_within(fd, own, 1) == -EINTR; second++) {
+        supervisor_step(s, /* until= */ 0);
+        if (!supervisor_may_go_on(s))
+            return fd;
+    }
+    (void)byte_lock_take_within(fd, BYTE_ASKING_FOR_START, HOST_QUEUE_SECONDS);
+    return fd;
+}
+
+int crowd_try_for_start(void) {
+    struct flock lock = {.l_type = F_WRLCK, .l_start = BYTE_ASKING_FOR_START, .l_len = 1};
+    _cleanup_close_ int fd = open_locks();
+
+    return fd < 0 || fcntl(fd, F_OFD_SETLK, &lock) < 0 ? -errno : TAKE_FD(fd);
 }

@@ -17,3 +17,7 @@ void crowd_put_off_exit(Supervisor *s);
 /* PID 1 sends each of its signals to all direct clients, so their cost grows with the square of their number. This
  * waits until no other runner is moving processes, with turns shared out among users. Closing it lets the next go. */
 int crowd_queue_for_move(const char *user);
+/* The same for asking PID 1 to start a job's service. The wait ends early if the run may not go on. */
+int crowd_queue_for_start(Supervisor *s);
+/* Does not wait for that turn, but fails with -EAGAIN. */
+int crowd_try_for_start(void);

@@ -1,31 +1,24 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/exit-status.h"
 #include "base/fs.h"
-#include "base/log.h"
 #include "base/text.h"
 #include "gate/backlog.h"
 #include "runner/descendants.h"
 #include "runner/job-service.h"
+#include "runner/service-start.h"
 #include "runner/session.h"
 #include "runner/twin.h"
-#include "systemd/start-socket.h"
 #include "systemd/unit-text.h"
 
-/* For PID 1 to be back from a re-execution, or for room in /run. */
-#define FAILURES_PATIENCE (120 * USEC_PER_SEC)
 #define FIRST_PAUSE (10 * USEC_PER_MSEC)
 #define LONGEST_PAUSE (5 * USEC_PER_SEC)
 /* A process that outlives the shell by less is not yet in the background. */
 #define STRAGGLER_PATIENCE USEC_PER_SEC
-/* How long a start that should be queued may take before PID 1 is asked about it. */
-#define QUEUED_START_PATIENCE (3 * USEC_PER_SEC)
 
 void job_service_open(JobService *service, Supervisor *s, char *job_name) {
     *service = (JobService){
@@ -41,35 +34,20 @@ void job_service_open(JobService *service, Supervisor *s, char *job_name) {
         job_settings_for_visit(&service->settings);
 }
 
-static void stop_listening(JobService *service) {
-    if (service->listener >= 0)
-        (void)start_socket_rest(service->watch.unit, /* replace= */ true);
-    service->listening = sd_event_source_disable_unref(service->listening);
-    closep(&service->listener);
-    closep(&service->caller);
-}
-
-static void release(JobService *service) {
-    stop_listening(service);
-    service_watch_disconnect(&service->watch);
-    if (service->number == 0 && TAKE_VALUE(service->claimed, false))
-        (void)ledger_file_claim(&service->s->firing->file, 0, /* take= */ false);
-}
-
 void job_service_end_run(JobService *service) {
     Firing *firing = service->s->firing;
 
     /* Or a start that comes while we write the record and the mail would find no runner for it, and be skipped. */
     if (service->claimed && service->number == 0 && backlog_is_empty(&firing->file.ledger))
         own_service_wind_down(firing->service, &firing->outlook);
-    release(service);
+    service_start_release(service);
 }
 
 void job_service_done(JobService *service) {
     if (!service->s)
         return;
 
-    release(service);
+    service_start_release(service);
     if (service->claimed && service->stub.fd < 0) {
         if (service->failure)
             service_watch_reset_failed(&service->watch);
@@ -81,154 +59,6 @@ void job_service_done(JobService *service) {
     free(service->job_name);
     free(service->failure);
     service->s = NULL;
-}
-
-static bool is_at_rest(const char *state) {
-    return word_in(state, "inactive failed");
-}
-
-/* 1 if the service with that number is ours now. It is in use as long as any earlier run's background processes. */
-static int claim(JobService *service, unsigned number) {
-    LedgerFile *file = &service->s->firing->file;
-
-    if (!ledger_file_claim(file, number, /* take= */ true))
-        return 0;
-    free(service->watch.unit);
-    service->watch.unit = number == 0 ? xstrdup(service->job_name) : twin_name(service->job_name, number);
-
-    bool exists = number == 0 || twin_exists(service->watch.unit);
-    _cleanup_free_ char *state = exists ? service_watch_text(&service->watch, "ActiveState") : xstrdup("inactive");
-    if (!state || !is_at_rest(state)) {
-        (void)ledger_file_claim(file, number, /* take= */ false);
-        return state ? 0 : -ENOTCONN;
-    }
-
-    /* That also resets the start limit, and lets PID 1 forget the text of an old twin. */
-    if (job_settings_restart(&service->settings) || (number > 0 && streq(state, "failed")))
-        service_watch_reset_failed(&service->watch);
-    service->number = number;
-    service->claimed = true;
-    return 1;
-}
-
-static int write_twin(JobService *service) {
-    _cleanup_(service_watch_done) ServiceWatch original = {.unit = xstrdup(service->job_name)};
-    bool made_up = job_setting(&service->settings, "DynamicUser") && streq(service->s->job->user, "root");
-    _cleanup_free_ char *user = made_up ? service_watch_text(&original, "User") : NULL;
-
-    if (made_up && !user)
-        return -ENOTCONN;
-    return twin_write(service->watch.unit, service->s->job, service->job_name, &service->settings, user);
-}
-
-/* PID 1 connects for each command of the service. All but the stub get an empty input. */
-static int on_caller(sd_event_source *source, int fd, uint32_t events, void *userdata) {
-    _cleanup_close_ int caller = accept4(fd, NULL, NULL, SOCK_CLOEXEC);
-    JobService *service = userdata;
-
-    if (caller < 0 || (service->stub.fd >= 0 && service->stub.ready))
-        return 0;
-    service->caller = TAKE_FD(caller);
-    return sd_event_source_set_enabled(source, SD_EVENT_OFF);
-}
-
-static int start_listening(JobService *service) {
-    _cleanup_free_ char *path = start_socket_path(service->watch.unit);
-
-    (void)mkdir(START_SOCKET_DIR, 0700);
-    service->listener = socket_listen(path);
-    if (service->listener < 0)
-        return log_errno(service->listener, "Cannot listen on %s", path);
-    service->listening = supervisor_watch(service->s, service->listener, on_caller, service);
-    return 0;
-}
-
-static int try_start(JobService *service) {
-    int r = 0;
-
-    for (unsigned number = service->settings.for_visit; r >= 0 && !service->claimed; number++)
-        r = claim(service, number);
-    if (r >= 0 && service->listener < 0 && service->number > 0)
-        r = write_twin(service);
-    if (r >= 0 && service->listener < 0)
-        r = start_listening(service);
-    return r < 0 ? r : service_watch_start(&service->watch);
-}
-
-/* PID 1 queues no start of a service that is active, and keeps this link for journald as long as it is. A wrong guess
- * costs only time. */
-static bool start_seems_queued(const JobService *service) {
-    _cleanup_free_ char *link = xasprintf("/run/systemd/units/invocation:%s.service", service->job_name);
-    const OwnService *own = service->s->firing->service;
-
-    return service->is_pulled && own->kind == RUNNER_BESIDE && !own->said_ready && !own->executed_anew &&
-           streq(own->job_name, service->job_name) && !service->settings.for_visit &&
-           !service->settings.drop_ins.masked && faccessat(AT_FDCWD, link, F_OK, AT_SYMLINK_NOFOLLOW) < 0;
-}
-
-/* 1 if PID 1 has made the start, 0 if it has none, and -EAGAIN if that is not yet known. */
-static int ask_about_queued_start(JobService *service, usec_t since) {
-    _cleanup_close_ int turn = open(START_SOCKET_DIR, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    ServiceWatch *watch = &service->watch;
-
-    /* PID 1 may just be busy with a crowd of starts, and would send the signals of each to each runner that asks. */
-    if (turn >= 0 && flock(turn, LOCK_EX | LOCK_NB) < 0)
-        return -EAGAIN;
-
-    /* In this order, a service that is busy although it has not been tried is busy with an earlier run. */
-    _cleanup_free_ char *state = service_watch_has_job(watch) == 0 ? service_watch_text(watch, "ActiveState") : NULL;
-    int tried = state ? service_watch_was_tried(watch, since) : -EAGAIN;
-
-    if (tried == 0 && !is_at_rest(state))
-        release(service);
-    if (tried != 0)
-        service_watch_disconnect(watch);
-    return tried;
-}
-
-/* Lets the start go ahead that was queued with the runner's. Returns false if it turns out that there was none. */
-static bool use_queued_start(JobService *service) {
-    Supervisor *s = service->s;
-
-    if (!ledger_file_claim(&s->firing->file, 0, /* take= */ true))
-        return false;
-    service->claimed = true;
-    service->watch.unit = xstrdup(service->job_name);
-    if (start_listening(service) < 0) {
-        release(service);
-        return false;
-    }
-
-    usec_t since = monotonic_now(), ask_at = since + QUEUED_START_PATIENCE;
-    own_service_ready(s->firing->service);
-    while (service->caller < 0 && supervisor_may_go_on(s) && ask_at < since + FAILURES_PATIENCE)
-        if (monotonic_now() < ask_at)
-            supervisor_step(s, ask_at);
-        else {
-            int r = ask_about_queued_start(service, since);
-            if (r >= 0)
-                return r;
-            ask_at = monotonic_after(QUEUED_START_PATIENCE);
-        }
-    return true;
-}
-
-bool job_service_start(JobService *service) {
-    if (start_seems_queued(service) && use_queued_start(service))
-        return true;
-
-    usec_t give_up = monotonic_after(FAILURES_PATIENCE);
-    Supervisor *s = service->s;
-    bool started = false;
-
-    while (!service->settings.drop_ins.masked && supervisor_may_go_on(s)) {
-        started = try_start(service) >= 0;
-        if (started || service->watch.refusal || monotonic_now() >= give_up)
-            break;
-        supervisor_pause(s, USEC_PER_SEC);
-    }
-    own_service_ready(s->firing->service);
-    return started;
 }
 
 /* With PrivatePIDs=, the main process is a child of the one that has connected. */
@@ -278,7 +108,7 @@ static int has_come_to_rest(JobService *service) {
     _cleanup_free_ char *state = service_watch_text(&service->watch, "ActiveState");
     if (streq_ptr(state, "failed"))
         service->failure = service_watch_text(&service->watch, "Result");
-    return !state || (streq(state, "failed") && !service->failure) ? -ENOTCONN : is_at_rest(state);
+    return !state || (streq(state, "failed") && !service->failure) ? -ENOTCONN : state_is_at_rest(state);
 }
 
 /* Nothing that PID 1 could say would change the result, and to connect to it costs half as much as a start. */
@@ -306,7 +136,7 @@ static void take_stub(JobService *service) {
 /* Once we have left our own service, the next runner may bring a start of the job's, which is no try of this run. */
 static void refuse_foreign_starts(JobService *service) {
     if (service->is_last_try && !service->s->firing->service->held)
-        stop_listening(service);
+        service_start_stop_listening(service);
 }
 
 static void step(JobService *service, usec_t until) {

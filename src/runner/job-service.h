@@ -4,34 +4,12 @@
 /* The service in which a job with settings runs: its own, or a twin. The supervisor starts it for one run, and stays
  * until it has come to rest. Each start of its stub in between, by Restart= or by hand, is one more try of that run. */
 
-#include "runner/keeper-link.h"
-#include "runner/service-watch.h"
-#include "systemd/job-settings.h"
-
-typedef struct JobService {
-    Supervisor *s;
-    char *job_name;
-    JobSettings settings;
-    ServiceWatch watch;
-    unsigned number; /* of the twin; 0 for the job's own service */
-    bool claimed;
-    bool is_pulled; /* see unit_runner_pulls_service() */
-
-    int listener, caller;
-    sd_event_source *listening;
-    KeeperLink stub;
-    bool stopped; /* by PID 1, during a try */
-    bool is_last_try;
-    bool has_logger; /* it is no child of the stub, and may keep the service a little longer */
-    char *failure;   /* the service's Result=, if it has ended as failed */
-} JobService;
+#include "runner/service-state.h"
 
 /* Takes over `job_name`, which is the job's present one. */
 void job_service_open(JobService *service, Supervisor *s, char *job_name);
 void job_service_done(JobService *service);
 
-/* Returns false if it could not be started. */
-bool job_service_start(JobService *service);
 /* Returns true when `stub` is ready for a try, and false when the service has come to rest. */
 bool job_service_await(JobService *service);
 /* Has the stub exit for the run's result. Returns true if the run is over although its processes keep the service. */

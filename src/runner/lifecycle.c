@@ -16,6 +16,7 @@
 #include "runner/helpers.h"
 #include "runner/job-service.h"
 #include "runner/lifecycle.h"
+#include "runner/service-start.h"
 #include "runner/stub-launch.h"
 #include "runner/stuck.h"
 #include "state/disk.h"
@@ -57,7 +58,7 @@ static void run_in_service(Lifecycle *l) {
     Supervisor *s = &l->s;
     bool lives_on = false;
 
-    for (bool started = job_service_start(service); started && !lives_on && job_service_await(service);) {
+    for (bool started = service_start(service); started && !lives_on && job_service_await(service);) {
         if (!l->begun && supervisor_may_go_on(s))
             (void)begin(l);
         if (l->begun) {

@@ -24,6 +24,7 @@ runner_sources = files(
   'output.c',
   'own-service.c',
   'pam.c',
+  'service-start.c',
   'service-watch.c',
   'session.c',
   'shell.c',

@@ -116,6 +116,14 @@ bool service_watch_is_starting(ServiceWatch *watch) {
     return watch->start_job;
 }
 
+bool service_watch_await_start(ServiceWatch *watch, usec_t patience) {
+    usec_t deadline = monotonic_after(patience);
+
+    for (usec_t now; service_watch_is_starting(watch) && (now = monotonic_now()) < deadline;)
+        (void)sd_bus_wait(manager_bus(watch->manager), (uint64_t)(deadline - now));
+    return watch->start_result;
+}
+
 int service_watch_was_tried(ServiceWatch *watch, usec_t since) {
     _cleanup_(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
     usec_t tried = 0;
