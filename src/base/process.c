@@ -8,9 +8,14 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/fs.h"
 #include "base/log.h"
 #include "base/process.h"
+
+/* The kernel takes one such change in that time from all unprivileged processes together. */
+#define AUTOGROUP_PAUSE (100 * USEC_PER_MSEC)
+#define AUTOGROUP_TRIES 50
 
 #define ARRANGED_MAX 8
 /* None of our processes has this many descriptors when it first logs. */
@@ -61,6 +66,16 @@ void close_inherited(const int *keep, size_t n_keep) {
                                                                                                 : type != SOCK_DGRAM))
             (void)close(fd);
     }
+}
+
+int process_begin_session(bool gives_way) {
+    if (setsid() < 0)
+        return -errno;
+
+    _cleanup_close_ int fd = gives_way ? open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC) : -1;
+    for (int try = 0; fd >= 0 && try < AUTOGROUP_TRIES && write(fd, "19", 2) < 0 && errno == EAGAIN; try++)
+        sleep_usec(AUTOGROUP_PAUSE);
+    return 0;
 }
 
 int signals_open(const int *signals) {

@@ -21,6 +21,10 @@ bool process_descends_from(pid_t pid, pid_t ancestor);
  * error stay, and so do the sockets that the libraries remember for logging. */
 void close_inherited(const int *keep, size_t n_keep);
 
+/* setsid(2). Where the kernel shares the CPU among sessions first, a process's own priority counts only within its
+ * session, so one that `gives_way` gets the lowest weight. */
+int process_begin_session(bool gives_way);
+
 /* Blocks the signals, a list that ends with 0, and returns a descriptor for them. */
 int signals_open(const int *signals);
 /* The next one that is pending, or 0. */

@@ -13,6 +13,7 @@
 #include "base/exit-status.h"
 #include "base/fs.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "config.h"
@@ -76,7 +77,7 @@ static pid_t spawn_shell(Keeper *keeper, unsigned child, const int *fds, const c
     if (pid != 0)
         return pid < 0 ? log_errno(errno, "Cannot fork") : pid;
 
-    (void)setsid();
+    (void)process_begin_session(env_get(options, LAUNCH_OPTION_GIVES_WAY));
     join_session(options);
     take_context(env_get(options, LAUNCH_OPTION_SELINUX_CONTEXT), fds[1]);
     merge_variables(&launch);

@@ -27,6 +27,7 @@ typedef enum LaunchPart {
 #define LAUNCH_OPTION_TERMINAL "terminal"
 #define LAUNCH_OPTION_OWN_OUTPUT "output"
 #define LAUNCH_OPTION_OWN_ERRORS "errors"
+#define LAUNCH_OPTION_GIVES_WAY "batch"
 #define LAUNCH_OPTION_SIGNALLED_ALONE "alone"
 
 typedef struct Launch {

@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/log.h"
 #include "base/paths.h"
+#include "base/process.h"
 #include "runner/account.h"
 #include "selinux/job-context.h"
 #include "selinux/kernel.h"
@@ -65,9 +66,9 @@ void account_done(Account *account) {
     *account = (Account){};
 }
 
-void account_become(const Account *account) {
+static void become(const Account *account, bool gives_way) {
     /* A child that does not exec still holds root's memory, which the user must not get at. */
-    if ((account->context && selinux_set_exec_context(account->context) < 0) || setsid() < 0 ||
+    if ((account->context && selinux_set_exec_context(account->context) < 0) || process_begin_session(gives_way) < 0 ||
         setresgid(account->gid, account->gid, account->gid) < 0 ||
         setresuid(account->uid, account->uid, account->uid) < 0 || prctl(PR_SET_DUMPABLE, 0) < 0) {
         (void)log_errno(errno, "Cannot become %s", account->name);
@@ -75,10 +76,14 @@ void account_become(const Account *account) {
     }
 }
 
-pid_t account_fork(const Account *account) {
+void account_become(const Account *account) {
+    become(account, /* gives_way= */ false);
+}
+
+pid_t account_fork(const Account *account, bool gives_way) {
     pid_t pid = fork();
 
     if (pid == 0)
-        account_become(account);
+        become(account, gives_way);
     return pid < 0 ? log_errno(errno, "Cannot fork") : pid;
 }

@@ -27,4 +27,4 @@ void account_done(Account *account);
 /* Makes the process the user for good, in a session of its own. If it cannot be, it exits. */
 void account_become(const Account *account);
 /* Like fork(), with a child that has done that. */
-pid_t account_fork(const Account *account);
+pid_t account_fork(const Account *account, bool gives_way);

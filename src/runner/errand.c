@@ -28,7 +28,7 @@ static int run_as_user(const Job *job, const Account *account, bool for_url) {
     _cleanup_(strv_freep) char **environment = for_url ? NULL : environment_of_session(job, account);
 
     env_set(&environment, "CRONTIMER_JOB", job->name);
-    pid_t pid = account_fork(account);
+    pid_t pid = account_fork(account, /* gives_way= */ false);
     if (pid == 0) {
         (void)!chdir(env_get(environment, "HOME") ?: "/");
         helper_execute(WORDS(PING_PATH, "--notice"), environment, (int[]){STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},

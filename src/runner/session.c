@@ -140,7 +140,7 @@ _noreturn_ static void be_session(const Supervisor *s, const JobSettings *settin
         if (s->visit)
             shell_launch_visit(&session.launch, &s->visit->body);
         if (settings) {
-            stub_launch_complete(&session.launch, account, settings);
+            stub_launch_complete(&session.launch, s->job, account, settings);
             launch_encode(&session.launch, &greeting);
         }
         (void)keeper_serve(&(Keeper){.channel = channel, .spawn = spawn, .userdata = &session}, &greeting);

@@ -84,7 +84,7 @@ void shell_give_way(pid_t pid) {
 }
 
 pid_t shell_spawn(const Job *job, const Account *account, const Launch *launch, const int *fds) {
-    pid_t pid = account_fork(account);
+    pid_t pid = account_fork(account, job->options.batch);
     if (pid != 0)
         return pid;
 

@@ -115,7 +115,11 @@ static void add_options(char ***options, const JobSettings *settings) {
         env_set(options, LAUNCH_OPTION_SIGNALLED_ALONE, "");
 }
 
-void stub_launch_complete(Launch *launch, const Account *account, const JobSettings *settings) {
+static bool gives_way(const Job *job, const JobSettings *settings) {
+    return job->options.batch && !job_settings_have(settings, "CPUSchedulingPolicy IOSchedulingClass");
+}
+
+void stub_launch_complete(Launch *launch, const Job *job, const Account *account, const JobSettings *settings) {
     /* A sandbox may hide the home directory, and that is not meant to stop the job. */
     if (job_setting(settings, "WorkingDirectory"))
         strv_free(TAKE_PTR(launch->parts[LAUNCH_DIRECTORIES]));
@@ -125,6 +129,8 @@ void stub_launch_complete(Launch *launch, const Account *account, const JobSetti
     ignore_defaults(launch, account, settings);
     add_unset(launch, settings);
     add_options(&launch->parts[LAUNCH_OPTIONS], settings);
+    if (gives_way(job, settings))
+        env_set(&launch->parts[LAUNCH_OPTIONS], LAUNCH_OPTION_GIVES_WAY, "");
     if (account->context && !job_setting(settings, "SELinuxContext"))
         env_set(&launch->parts[LAUNCH_OPTIONS], LAUNCH_OPTION_SELINUX_CONTEXT, account->context);
 }
@@ -149,6 +155,6 @@ void stub_pass_limits(pid_t session, pid_t stub, const Job *job, const JobSettin
     if (!job_setting(settings, "Nice") ||
         (settings_are_plain_users(job) && nice > 0 && nice > getpriority(PRIO_PROCESS, (id_t)stub)))
         (void)setpriority(PRIO_PROCESS, (id_t)stub, nice);
-    if (job->options.batch && !job_settings_have(settings, "CPUSchedulingPolicy IOSchedulingClass"))
+    if (gives_way(job, settings))
         shell_give_way(stub);
 }
