@@ -17,7 +17,7 @@
 #define PULL_SERVICE "[Unit]\nWants=%i.service\n"
 
 const char *const unit_suffixes[N_UNIT_KINDS] = {".service", ".timer", ".service.d/zz-crontimer.conf",
-                                                 ".service.d/crontimer.conf"};
+                                                 ".service.d/00-crontimer.conf"};
 
 char *unit_file_of(const char *job_name, UnitKind kind) {
     return text_join(kind == UNIT_RUNNER_DROP_IN ? RUNNER_TEMPLATE : "", job_name, unit_suffixes[kind], NULL);

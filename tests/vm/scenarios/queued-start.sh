@@ -54,7 +54,7 @@ without_a_connection() {
 without_a_run() {
     crontimer pause cron-t-paused cron-t-needs
     # As if systemd had yet to read the file.
-    printf '[Unit]\nWants=%%i.service\n' >>/run/systemd/generator/crontimer@cron-t-stale.service.d/crontimer.conf
+    printf '[Unit]\nWants=%%i.service\n' >>/run/systemd/generator/crontimer@cron-t-stale.service.d/00-crontimer.conf
     sleep_until ${DAY}12:01:15Z
     check_records paused '12:01 paused'
     check_count paused-ok 0
