@@ -120,4 +120,9 @@ main() {
     beside_an_earlier_run
     while_the_last_run_mails
     after_an_edit
+
+    local lines
+    lines=$(journalctl -q _PID=1 | grep -E 'cron-t-.*unmet|crontimer-changed')
+    check_equal "logcheck passes over what systemd says of skipped starts and of edits" \
+        "$(matching -Evf /etc/logcheck/ignore.d.paranoid/crontimer <<<"$lines")" ''
 }
