@@ -3,7 +3,7 @@
 project(
   'crontimer',
   'c',
-  version: '0.4.0',
+  version: '0.5.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 0.63',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'b_pie=true'],
