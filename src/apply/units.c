@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "crontab/names.h"
 #include "ipc/request.h"
+#include "selinux/kernel.h"
 #include "systemd/start-socket.h"
 #include "systemd/unit-text.h"
 
@@ -37,6 +38,7 @@ typedef struct Update {
     size_t n_obsolete;
     bool names_changed;
     bool some_had_settings;
+    bool has_selinux;
 } Update;
 
 static void update_done(Update *update) {
@@ -210,6 +212,15 @@ static void stop_timers(Update *update) {
     pass_check(update->pass, manager_wait_for(manager, JOB_PATIENCE));
 }
 
+/* An admin's own process does not get the label from the policy, and our service could not touch such a unit. */
+static void label_like_generated(const char *file) {
+    _cleanup_free_ char *path = text_join(GENERATOR_DIR "/", file, NULL);
+
+    int r = selinux_label_like(path, GENERATOR_DIR "/etc-crontab" MOUNT_DROP_IN);
+    if (r < 0 && r != -ENOENT)
+        log_warning_errno(r, "Cannot set the SELinux label of %s", path);
+}
+
 static void put_file(Update *update, const char *name, UnitKind kind, const Buffer *text) {
     _cleanup_free_ char *file = unit_file_of(name, kind);
     _cleanup_free_ char *parent = strchr(file, '/') ? xstrndup(file, strcspn(file, "/")) : NULL;
@@ -219,6 +230,8 @@ static void put_file(Update *update, const char *name, UnitKind kind, const Buff
         if (parent)
             (void)mkdirat(update->directory, parent, 0755);
         r = rewrite_file_at(update->directory, file, text, 0644);
+        if (r >= 0 && update->has_selinux)
+            label_like_generated(file);
     } else if (unlinkat(update->directory, file, 0) < 0)
         r = -errno;
     else if (parent)
@@ -370,6 +383,7 @@ void units_update(Pass *pass) {
     if (pass->units.cron_unit.n > 0)
         (void)unlinkat(update.directory, NOTHING_INHERITED_FLAG, 0);
 
+    update.has_selinux = selinux_mode() != SELINUX_OFF;
     update.some_had_settings = access(START_SOCKET_DIR, F_OK) >= 0;
     /* Those that keep their units keep their placement, so the others are placed after them. */
     FOREACH_ARRAY(change, pass->changes, pass->n_changes)

@@ -99,7 +99,7 @@ static int parse_arguments(int argc, char **argv, Arguments *arguments) {
 static int write_mount_drop_ins(int directory) {
     STRV_FOREACH(mount, WORDS("etc-anacrontab", "etc-cron.d", "etc-cron.d-", "etc-crontab", "var-spool",
                               "var-spool-anacron", "var-spool-cron", "var-spool-cron-")) {
-        _cleanup_free_ char *file = text_join(*mount, ".mount.d/crontimer.conf", NULL);
+        _cleanup_free_ char *file = text_join(*mount, MOUNT_DROP_IN, NULL);
         _cleanup_(buffer_done) Buffer text = {};
 
         buffer_puts(&text, "[Unit]\nWants=" POLL_SERVICE "\nBefore=" POLL_SERVICE " " MAIN_SERVICE

@@ -14,3 +14,6 @@ SelinuxMode selinux_mode(void);
 
 /* The context in which the calling thread's next program starts. NULL leaves it to the policy. */
 int selinux_set_exec_context(const char *context);
+
+/* Gives a file the type of another, if it has not got it. */
+int selinux_label_like(const char *path, const char *model);

@@ -15,6 +15,8 @@
 #define MAIN_SERVICE "crontimer.service"
 /* Starting it has `apply` run once more, even if it is running now. */
 #define CHANGED_SERVICE "crontimer-changed.service"
+/* The generator always writes this for the mounts that could hold crontabs, after their names. */
+#define MOUNT_DROP_IN ".mount.d/crontimer.conf"
 #define JOB_SLICE "system-cron.slice"
 
 /* A plain job's service is its runner. That of a job with settings holds only the job, and its timer starts an instance
