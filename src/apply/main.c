@@ -29,7 +29,6 @@
 #include "state/ledger-file.h"
 #include "state/pause.h"
 
-#define LOCK_FILE RUNTIME_DIR "/apply.lock"
 /* PID 1 drops its connections when it re-executes. */
 #define CONNECTION_TRIES 3
 /* A file that was away at the start of a minute is found again while cron would still have read it. */
@@ -58,9 +57,9 @@ static int lock_runtime_directory(void) {
         if (mkdir(*directory, 0700) < 0 && errno != EEXIST)
             return log_errno(errno, "Cannot create %s", *directory);
 
-    _cleanup_close_ int fd = open(LOCK_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    _cleanup_close_ int fd = open(APPLY_LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0 || TEMP_FAILURE_RETRY(flock(fd, LOCK_EX)) < 0)
-        return log_errno(errno, "Cannot lock %s", LOCK_FILE);
+        return log_errno(errno, "Cannot lock %s", APPLY_LOCK);
     return TAKE_FD(fd);
 }
 

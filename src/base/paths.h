@@ -20,6 +20,8 @@
 #define MOVES_DIR RUNTIME_DIR "/moves"
 #define PENDING_DIR RUNTIME_DIR "/pending"
 #define REQUEST_DIR RUNTIME_DIR "/requests"
+/* `apply` holds this for a whole pass. */
+#define APPLY_LOCK RUNTIME_DIR "/apply.lock"
 /* Exists while crontimer.service is active. */
 #define ACTIVE_MARKER RUNTIME_DIR "/active"
 /* A path unit starts `apply` while this exists. */

@@ -19,6 +19,7 @@
 #include "runner/service-start.h"
 #include "runner/stub-launch.h"
 #include "runner/stuck.h"
+#include "state/applied.h"
 #include "state/disk.h"
 #include "state/outcome.h"
 
@@ -26,6 +27,7 @@
 #define HELPER_PATIENCE (2 * USEC_PER_SEC)
 #define HELPER_PATIENCE_WHEN_STOPPED (10 * USEC_PER_SEC)
 
+#define APPLY_PAUSE (20 * USEC_PER_MSEC)
 #define VISIT_PATIENCE (5 * USEC_PER_SEC)
 
 typedef struct Lifecycle {
@@ -96,6 +98,10 @@ static bool win_slot(Lifecycle *l) {
 static void run_admitted(Lifecycle *l) {
     Supervisor *s = &l->s;
     RunnerKind kind = s->firing->service->kind;
+
+    /* Or a slot right after an edit would meet the old settings. */
+    while (kind == RUNNER_BESIDE && supervisor_may_go_on(s) && job_is_being_applied(s->job->name))
+        supervisor_pause(s, APPLY_PAUSE);
 
     /* A timer may start the plain service of a job that an edit has only just given settings. */
     if (kind == RUNNER_BESIDE || (kind == RUNNER_OF_JOB && s->job->settings))

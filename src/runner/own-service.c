@@ -16,7 +16,7 @@
 #define EXIT_MARGIN (250 * USEC_PER_MSEC)
 /* A runner that winds down has gone by then, and so is not in the timer's way. */
 #define WIND_DOWN_SPAN (30 * USEC_PER_SEC)
-#define PASS_ON_PATIENCE (300 * USEC_PER_SEC)
+#define MANAGER_PATIENCE (300 * USEC_PER_SEC)
 /* The cause and `since` of the wake, and the service's exit status so far. */
 #define AGAIN_VARIABLE "CRONTIMER_AGAIN"
 
@@ -56,9 +56,33 @@ Wake own_service_enter(OwnService *service) {
     return wake;
 }
 
+/* The start may have to wait for us. */
+static void have_runner_look(const OwnService *service, const char *unit) {
+    _cleanup_(manager_freep) Manager *manager = NULL;
+
+    if (manager_connect(&manager) >= 0 && request_leave_kick(service->job_name, KICK_TO_LOOK) >= 0)
+        (void)manager_start(manager, unit, ".service");
+}
+
+static bool job_has_turned_plain(const OwnService *service) {
+    int r = unit_has_runner_beside(service->job_name);
+    if (r >= 0)
+        return r == 0;
+
+    /* This lasts until the end of a reload. */
+    (void)sd_notify_barrier(/* unset_environment= */ false, MANAGER_PATIENCE);
+    return unit_has_runner_beside(service->job_name) == 0;
+}
+
 void own_service_ready(OwnService *service) {
-    if (service->kind == RUNNER_BESIDE && !TAKE_VALUE(service->said_ready, true))
-        (void)sd_notify(/* unset_environment= */ false, "READY=1");
+    if (service->kind != RUNNER_BESIDE || TAKE_VALUE(service->said_ready, true))
+        return;
+
+    /* A plain runner would take the start that was queued with ours for one by hand. */
+    service->superseded = job_has_turned_plain(service);
+    if (service->superseded)
+        have_runner_look(service, service->job_name);
+    (void)sd_notify(/* unset_environment= */ false, "READY=1");
 }
 
 void own_service_wind_down(OwnService *service, const Outlook *outlook) {
@@ -76,7 +100,7 @@ int own_service_pass_on(OwnService *service, pid_t successor) {
         return log_errno(r, "Cannot hand on %s.service", service->unit);
 
     /* PID 1 takes no process that has ended already. */
-    (void)sd_notify_barrier(/* unset_environment= */ false, PASS_ON_PATIENCE);
+    (void)sd_notify_barrier(/* unset_environment= */ false, MANAGER_PATIENCE);
     service->held = false;
     return 0;
 }
@@ -96,20 +120,12 @@ static bool look_again(const OwnService *service, const Outlook *outlook, Wake *
     return !take_signal(SIGTERM) && !take_signal(SIGINT);
 }
 
-/* PID 1 starts it as soon as this one has gone. */
-static void ask_for_next_runner(const OwnService *service) {
-    _cleanup_(manager_freep) Manager *manager = NULL;
-
-    if (manager_connect(&manager) >= 0 && request_leave_kick(service->job_name, KICK_TO_LOOK) >= 0)
-        (void)manager_start(manager, service->unit, ".service");
-}
-
 void own_service_leave(OwnService *service, const Outlook *outlook, bool stopping) {
     Wake wake;
-    bool has_more = !stopping && look_again(service, outlook, &wake);
+    bool has_more = !stopping && !service->superseded && look_again(service, outlook, &wake);
 
     if (has_more && service->said_stopping)
-        ask_for_next_runner(service);
+        have_runner_look(service, service->unit);
     else if (has_more) {
         _cleanup_free_ char *again =
             xasprintf("%i %" PRIi64 " %i", wake.cause, (int64_t)wake.since, service->exit_status);

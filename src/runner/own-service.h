@@ -20,6 +20,7 @@ typedef struct OwnService {
     bool held;  /* this process is still the main one */
     bool said_ready, said_stopping;
     bool executed_anew;
+    bool superseded; /* the job has lost its settings, and its timer starts a plain service now */
     int exit_status;
 } OwnService;
 

@@ -11,6 +11,7 @@
 #include "runner/service-start.h"
 #include "runner/twin.h"
 #include "systemd/start-socket.h"
+#include "systemd/unit-text.h"
 
 /* How long a start may take to bring a caller, before PID 1 is asked about it. */
 #define CALLER_PATIENCE (3 * USEC_PER_SEC)
@@ -89,9 +90,11 @@ static int start_listening(JobService *service) {
 }
 
 static int try_start(JobService *service) {
+    /* If the job has lost its settings meanwhile, its own service would start a second runner. */
+    bool needs_twin = service->settings.for_visit || unit_has_runner_beside(service->job_name) == 0;
     int r = 0;
 
-    for (unsigned number = service->settings.for_visit; r >= 0 && !service->claimed; number++)
+    for (unsigned number = needs_twin; r >= 0 && !service->claimed; number++)
         r = claim(service, number);
     if (r >= 0 && service->listener < 0 && service->number > 0)
         r = write_twin(service);

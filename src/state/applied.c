@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -80,4 +81,15 @@ void crontab_await_apply(const char *path) {
         if (crontab_is_applied(path))
             return;
     }
+}
+
+bool job_is_being_applied(const char *name) {
+    struct stat st;
+
+    if (stat(path_in(JOB_STORE_DIR, name).text, &st) < 0 ||
+        llabs(time_now() - st.st_mtime) > AWAIT_PATIENCE / USEC_PER_SEC)
+        return false;
+
+    _cleanup_close_ int lock = open(APPLY_LOCK, O_RDONLY | O_CLOEXEC);
+    return lock >= 0 && flock(lock, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
 }

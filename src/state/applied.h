@@ -16,3 +16,6 @@ void apply_request(void);
 bool crontab_is_applied(const char *path);
 /* Asks for a pass, and waits up to five seconds until the crontab is applied. The caller holds no lock. */
 void crontab_await_apply(const char *path);
+
+/* Whether a pass has only just stored the job, and may not have got to its units. */
+bool job_is_being_applied(const char *name);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <errno.h>
 #include <fcntl.h>
 
 #include "base/alloc.h"
@@ -226,21 +227,24 @@ void job_units_done(JobUnits *units) {
         buffer_done(text);
 }
 
-static bool file_holds(const char *job_name, UnitKind kind, const char *part) {
+/* Fails if there is no such file, as during a reload. */
+static int file_holds(const char *job_name, UnitKind kind, const char *part) {
     _cleanup_free_ char *file = unit_file_of(job_name, kind), *path = text_join(GENERATOR_DIR "/", file, NULL);
     _cleanup_(buffer_done) Buffer text = {};
 
-    (void)read_file_at(AT_FDCWD, path, READ_CHUNK, &text);
-    return text.data && strstr(text.data, part);
+    int r = read_file_at(AT_FDCWD, path, READ_CHUNK, &text);
+    return r < 0 ? r : text.size == 0 ? -ENODATA : strstr(text.data, part) != NULL;
 }
 
-/* During a reload there is no file. The job's own service is then the answer that works for both kinds. */
-char *unit_of_runner(const char *job_name) {
-    bool beside = file_holds(job_name, UNIT_SERVICE, "\nWants=" RUNNER_TEMPLATE);
+int unit_has_runner_beside(const char *job_name) {
+    return file_holds(job_name, UNIT_SERVICE, "\nWants=" RUNNER_TEMPLATE);
+}
 
-    return text_join(beside ? RUNNER_TEMPLATE : "", job_name, NULL);
+/* In doubt, the job's own service is the answer that works for both kinds. */
+char *unit_of_runner(const char *job_name) {
+    return text_join(unit_has_runner_beside(job_name) > 0 ? RUNNER_TEMPLATE : "", job_name, NULL);
 }
 
 bool unit_runner_pulls_service(const char *job_name) {
-    return file_holds(job_name, UNIT_RUNNER_DROP_IN, PULL_SERVICE);
+    return file_holds(job_name, UNIT_RUNNER_DROP_IN, PULL_SERVICE) > 0;
 }

@@ -72,6 +72,8 @@ JobUnits twin_units_make(const Job *job, const char *job_name, const char *twin_
 /* The service as it is without any setting. */
 void unit_service_text(const Job *job, Buffer *out);
 
+/* 1 if the job's service is now one with settings, and 0 if it is plain. Fails if there is none, as during a reload. */
+int unit_has_runner_beside(const char *job_name);
 /* The service that a job's timer starts now, without the suffix. */
 char *unit_of_runner(const char *job_name);
 /* Whether each start of the runner beside a job queues one of the job's service, which waits until the runner is ready.
