@@ -81,7 +81,8 @@ that is still in use, the run gets a copy of it, _JOB_*:*_N_*.service*.
 *system-cron-*_USER_*.slice*
 	Holds one user's jobs, inside that. *systemd-escape*(1) gives the form of a
 	name with a dash. From the 26th on, a user's jobs are in numbered slices inside
-	this one, which systemd handles faster.
+	this one, which systemd handles faster. Of a job with settings only the
+	supervisor is.
 
 *crontimer-turn.service*
 	Where a user has more than twelve jobs in one minute, the rest wait for this

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/strv.h"
 #include "job-support.h"
-#include "systemd/unit-file.h"
+#include "systemd/job-settings.h"
 
 #define ETC "/etc/systemd/system/"
 #define RUN "/run/systemd/system/"
@@ -106,12 +106,36 @@ TEST(unit_text_is_read_as_systemd_reads_it) {
     assert_null(unit_entries_last(&entries, "Service", "A"));
 }
 
+static bool allows_idle_start(const char *file, const char *text) {
+    _cleanup_(scratch_remove) char *root = scratch_new();
+
+    scratch_put(root, file, text);
+
+    _cleanup_(drop_ins_freep) DropIns *index = drop_ins_load(root);
+    _cleanup_(job_settings_done) JobSettings settings =
+        job_settings_read_with(&(Job){.user = "root", .source.path = "f"}, "cron-a", index, &(UnitEntries){});
+    return job_settings_allow_idle_start(&settings);
+}
+
+TEST(a_start_is_queued_only_if_it_does_nothing_without_a_run) {
+    STRV_FOREACH(text, WORDS(SOME, "[Service]\nStateDirectory=a\nRestart=no", "[Unit]\nOnSuccess=a\nOnFailure=b"))
+        assert_true(allows_idle_start(ETC "cron-a.service.d/a.conf", *text));
+    STRV_FOREACH(text, WORDS("[Unit]\nWants=a", "[Unit]\nConflicts=a", "[Unit]\nConditionACPower=yes",
+                             "[Service]\nWorkingDirectory=/mnt", "[Service]\nExecStopPost=a",
+                             "[Service]\nRestart=on-failure", "[Unit]\nOnFailure=a\n[Service]\nStateDirectory=a"))
+        assert_false(allows_idle_start(ETC "cron-a.service.d/a.conf", *text));
+    assert_false(allows_idle_start(ETC "service.d/a.conf", "[Unit]\nRequires=a"));
+    assert_false(allows_idle_start(ETC "cron-a.service.wants/b.service", "x"));
+    assert_false(allows_idle_start(ETC "cron-a.service", ""));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(drop_ins_come_in_order_and_override_by_name),
         cmocka_unit_test(only_drop_ins_for_jobs_are_settings),
         cmocka_unit_test(a_unit_file_replaces_ours_only_from_an_earlier_directory),
         cmocka_unit_test(unit_text_is_read_as_systemd_reads_it),
+        cmocka_unit_test(a_start_is_queued_only_if_it_does_nothing_without_a_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
