@@ -14,6 +14,12 @@ int byte_lock_set(int fd, short type, off_t start, off_t length) {
     return TEMP_FAILURE_RETRY(fcntl(fd, F_OFD_SETLKW, &lock)) < 0 ? -errno : 0;
 }
 
+int byte_lock_try(int fd, short type, off_t start, off_t length) {
+    struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length};
+
+    return fcntl(fd, F_OFD_SETLK, &lock) < 0 ? -errno : 0;
+}
+
 static void interrupt(int signal) {
 }
 

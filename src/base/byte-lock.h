@@ -10,6 +10,8 @@
 
 /* Waits for it. A `length` of 0 reaches to the end. */
 int byte_lock_set(int fd, short type, off_t start, off_t length);
+/* Like that, but fails with -EAGAIN where it would have to wait. */
+int byte_lock_try(int fd, short type, off_t start, off_t length);
 /* Takes one byte for itself, or fails with -EINTR after that time. It uses SIGALRM. */
 int byte_lock_take_within(int fd, off_t place, unsigned seconds);
 

@@ -35,7 +35,7 @@ static int open_locks(void) {
 int crowd_begin_start(void) {
     int fd = open_locks();
 
-    (void)fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK, .l_start = BYTE_STARTING, .l_len = 1});
+    (void)byte_lock_try(fd, F_RDLCK, BYTE_STARTING, 1);
     return fd;
 }
 
@@ -91,8 +91,8 @@ int crowd_queue_for_start(Supervisor *s) {
 }
 
 int crowd_try_for_start(void) {
-    struct flock lock = {.l_type = F_WRLCK, .l_start = BYTE_ASKING_FOR_START, .l_len = 1};
     _cleanup_close_ int fd = open_locks();
 
-    return fd < 0 || fcntl(fd, F_OFD_SETLK, &lock) < 0 ? -errno : TAKE_FD(fd);
+    int r = fd < 0 ? -errno : byte_lock_try(fd, F_WRLCK, BYTE_ASKING_FOR_START, 1);
+    return r < 0 ? r : TAKE_FD(fd);
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/byte-lock.h"
 #include "base/fs.h"
 #include "base/paths.h"
 #include "base/process.h"
@@ -55,7 +56,7 @@ static int await_child(Watch *watch, pid_t pid) {
 
     closep(&watch->done[1]);
     if (!ends_in_time(pid, watch->done[0])) {
-        (void)fcntl(watch->lock, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+        (void)byte_lock_try(watch->lock, F_RDLCK, 0, 0);
         return -ETIMEDOUT;
     }
     if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)

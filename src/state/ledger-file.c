@@ -258,9 +258,7 @@ bool ledger_file_is_alive(const LedgerFile *file, const Run *run) {
 }
 
 bool ledger_file_claim(LedgerFile *file, unsigned number, bool take) {
-    struct flock lock = {.l_type = take ? F_WRLCK : F_UNLCK, .l_start = CLAIM_BASE + number, .l_len = 1};
-
-    return fcntl(file->runtime_fd, F_OFD_SETLK, &lock) >= 0;
+    return byte_lock_try(file->runtime_fd, take ? F_WRLCK : F_UNLCK, CLAIM_BASE + number, 1) >= 0;
 }
 
 char *ledger_file_current_name(const LedgerFile *file) {
